@@ -1,43 +1,53 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+# The first of these that is the right version. pyenv and uv keep theirs off the PATH.
+CANDIDATES = python$(VERSION) python3 "$$(uv python find $(VERSION) 2>/dev/null)" $${PYENV_ROOT:-$$HOME/.pyenv}/versions/$(VERSION)*/bin/python
+IS_RIGHT = -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] != "$(VERSION)")' 2>/dev/null
+PYTHON ?= $(shell for python in $(CANDIDATES); do "$$python" $(IS_RIGHT) && echo "$$python" && break; done)
 VENV ?= .venv
 RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-services builtin benchmark constraints
+.PHONY: demo install test test-services builtin benchmark constraints
 
-demo: $(VENV)/installed
+demo: $(VENV)/has-sdsum
 	rm -rf build/demo
 	$(RUN) sdsum summarize examples/bulletin/sentences --references examples/bulletin/references.csv --output build/demo
 	$(RUN) sdsum show build/demo
 
-test: $(VENV)/installed-for-tests
+install: $(VENV)/has-gensim
+
+test: $(VENV)/has-test-tools
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile --quiet
 
 # Flink, Prism, OpenSearch, S3 and GCS: the tests install and start each of them, on loopback.
-test-services: $(VENV)/installed-for-tests
+test-services: $(VENV)/has-test-tools
 	$(RUN) pytest tests/services -m services --quiet
 
-builtin: $(VENV)/installed
+builtin: $(VENV)/has-gensim
 	$(VENV)/bin/python benchmarks/train_builtin.py $(CORPORA)
 
-benchmark: $(VENV)/installed-for-tests
+benchmark: $(VENV)/has-test-tools
 	$(VENV)/bin/python benchmarks/speed.py $(CORPORA)
 
 # Needs uv. It keeps the pins that still hold; add UPGRADE=--upgrade for the latest versions.
 constraints:
-	uv pip compile pyproject.toml --quiet --all-extras --group test --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --quiet --all-extras --group test --group gensim --universal \
 		--no-annotate --custom-compile-command "make constraints" --output-file constraints.txt $(UPGRADE)
 
-$(VENV)/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sdsum needs Python 3.11 or later; try: make PYTHON=python3.12")'
-	$(PYTHON) -m venv $(VENV)
+$(VENV)/has-sdsum: pyproject.toml constraints.txt .python-version
+	@"$(PYTHON)" $(IS_RIGHT) || { echo "sdsum needs Python $(VERSION): get it with 'uv python install $(VERSION)', or name it with PYTHON=PATH" >&2; exit 1; }
+	@$(VENV)/bin/python $(IS_RIGHT) || "$(PYTHON)" -m venv --clear $(VENV)
 	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/installed-for-tests: $(VENV)/installed
-	$(INSTALL) "pip>=25.1"
+$(VENV)/has-gensim: scripts/build_gensim.py | $(VENV)/has-sdsum
+	$(VENV)/bin/python scripts/build_gensim.py $(VENV)/wheels
+	$(INSTALL) $(VENV)/wheels/gensim-*.whl
+	touch $@
+
+$(VENV)/has-test-tools: $(VENV)/has-sdsum $(VENV)/has-gensim
 	$(INSTALL) --group test
 	touch $@

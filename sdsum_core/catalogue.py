@@ -50,7 +50,7 @@ METHODS = {
 DEFAULT_LABELLING = 3  # of MRLE's three
 
 
-def check_name(kind: str, name: str, known: "dict[str, str] | dict[str, Method]") -> str:
+def check_name(kind: str, name: str, known: dict[str, str] | dict[str, Method]) -> str:
     """The name as the table spells it: the papers' `DPC_sum` is `dpc-sum`."""
     spelled = name.strip().lower().replace("_", "-")
     if spelled not in known:

@@ -27,7 +27,7 @@ _OPTIONS: dict[str, Any] = {
 int64 = cast(Callable[[int], int], np.int64)
 
 
-def compiled(loop: Loop) -> Loop:
+def compiled[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     try:
         return cast(Loop, numba.njit(loop, cache=True, **_OPTIONS))
     except RuntimeError:  # neither the package's folder nor the home folder can hold a cache

@@ -40,11 +40,11 @@ class Model:
         self._built: dict[str, Any] = {}
 
     @staticmethod
-    def empty() -> "Model":
+    def empty() -> Model:
         return Model(Manifest("lead", "tfidf", {}, ""), {})
 
     @staticmethod
-    def load(folder: str | os.PathLike[str]) -> "Model":
+    def load(folder: str | os.PathLike[str]) -> Model:
         manifest, path = read_manifest(folder), Path(folder, ARRAYS_FILE)
         if not path.is_file() or not path.stat().st_size:
             raise damaged(path, "it is missing or empty")
@@ -56,7 +56,7 @@ class Model:
 
     @staticmethod
     @cache
-    def builtin() -> "Model":
+    def builtin() -> Model:
         return Model.load(BUILTIN_FOLDER)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -87,12 +87,12 @@ class Model:
             self._built[name] = _assembled(kind, name, self._manifest.parts[name], self._arrays)
         return self._built[name]
 
-    def with_parts(self, parts: Mapping[str, Any]) -> "Model":
+    def with_parts(self, parts: Mapping[str, Any]) -> Model:
         arrays = {path: array for path, array in self._arrays.items() if path.split("/")[0] not in parts}
         values = {name: _taken_apart(part, name, arrays) for name, part in parts.items()}
         return Model(dataclasses.replace(self._manifest, parts=self._manifest.parts | values), arrays)
 
-    def with_default(self, method: str, vectors: str) -> "Model":
+    def with_default(self, method: str, vectors: str) -> Model:
         manifest = dataclasses.replace(self._manifest, default_method=method, default_vectors=vectors)
         return Model(manifest, self._arrays)
 

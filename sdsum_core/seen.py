@@ -22,7 +22,7 @@ class Seen:
         prints = np.concatenate([_fingerprints(batch).ravel() for batch in batches])
         return cls(np.unique(prints[prints != 0]))
 
-    def __or__(self, other: "Seen") -> "Seen":
+    def __or__(self, other: Seen) -> Seen:
         return Seen(np.union1d(self.fingerprints, other.fingerprints))
 
     def holds(self, batch: Batch) -> Bools:

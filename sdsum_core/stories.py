@@ -90,7 +90,7 @@ class Stories:
         )
 
     @classmethod
-    def joined(cls, batches: Sequence["Stories"]) -> Self:
+    def joined(cls, batches: Sequence[Stories]) -> Self:
         names = sorted({name for batch in batches for name in batch.features})
         return cls(
             starts=offsets(np.concatenate([np.diff(b.starts) for b in batches])),
@@ -108,17 +108,17 @@ class Stories:
     def feature(self, name: str) -> Floats:
         return self.features[name] if name in self.features else np.full(len(self.texts), np.nan)
 
-    def take(self, stories: Sequence[int] | Ints) -> "Stories":
+    def take(self, stories: Sequence[int] | Ints) -> Stories:
         """These stories, in this order."""
         stories = np.asarray(stories, np.int64)
         starts, rows = spans(self.starts, stories)
         return self._cut(starts, stories.tolist(), rows)
 
-    def keep_sentences(self, rows: Ints) -> "Stories":
+    def keep_sentences(self, rows: Ints) -> Stories:
         """The same stories with only these rows, which ascend."""
         return self._cut(np.searchsorted(rows, self.starts), range(len(self)), rows)
 
-    def _cut(self, starts: Ints, stories: Sequence[int], rows: Ints) -> "Stories":
+    def _cut(self, starts: Ints, stories: Sequence[int], rows: Ints) -> Stories:
         listed = rows.tolist()
         return Stories(
             starts=starts,

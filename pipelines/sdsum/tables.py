@@ -161,7 +161,7 @@ def _json_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) 
             continue
         try:
             record = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             record = None
         if not isinstance(record, dict):
             raise ValueError(f"line {number} is not a whole JSON object; JSON Lines has one on each line")

@@ -25,7 +25,7 @@ class Result:
     def mean(self, metric: str = "rouge_2") -> float:
         return float(self.f1[metric].mean())
 
-    def gain_over(self, other: "Result", metric: str = "rouge_2") -> Gain:
+    def gain_over(self, other: Result, metric: str = "rouge_2") -> Gain:
         return paired_gain(self.f1[metric], other.f1[metric])
 
 

@@ -39,7 +39,7 @@ def redrawn(
             {label: float(scores[story]) for label, scores in rouge_2.items()},
         )
 
-    tickets = list(map(_ticket, stories.keys, np.diff(stories.starts).tolist()))
+    tickets = list(map(_ticket, stories.keys, np.diff(stories.starts).tolist(), strict=False))
     entered = map(specimen, sorted(range(len(stories)), key=tickets.__getitem__)[:KEPT])
     return sorted([*held, *entered], key=lambda s: _ticket(s.story.keys[0], len(s.story.texts)))[:KEPT]
 

@@ -33,7 +33,7 @@ class Scaling:
     means: Floats
     spreads: Floats
 
-    def extended(self, samples: list[Columns]) -> "Scaling":
+    def extended(self, samples: list[Columns]) -> Scaling:
         """With the features that vary in these samples and are new, so that earlier weights still apply."""
         names, means, spreads = list(self.names), list(self.means), list(self.spreads)
         offered = dict.fromkeys(name for sample in samples for name in sample)

@@ -28,7 +28,7 @@ class Tokens:
     def lengths(self) -> Ints:
         return np.diff(self.starts)
 
-    def take(self, texts: Ints) -> "Tokens":
+    def take(self, texts: Ints) -> Tokens:
         starts, positions = spans(self.starts, texts)
         return Tokens(self.keys[positions], starts, self.begins[positions], self.ends[positions])
 

@@ -77,13 +77,13 @@ def output_layer(corpus: Corpus, trainer: Any, rows: Ints) -> OutputLayer:
     )
 
 
-def with_whitening(layer: Layer, infer: Inference[Layer], corpus: Corpus) -> Layer:
+def with_whitening[Layer: OutputLayer](layer: Layer, infer: Inference[Layer], corpus: Corpus) -> Layer:
     samples = infer(layer, *whitening.sample_runs(corpus, layer.rows_of(corpus)))
     centre, matrix = whitening.fit(samples / (norms(samples)[:, None] + _TINY))
     return replace(layer, centre=centre, whitening=matrix)
 
 
-def inferred(batch: Batch, layer: Layer, infer: Inference[Layer]) -> Vectors:
+def inferred[Layer: OutputLayer](batch: Batch, layer: Layer, infer: Inference[Layer]) -> Vectors:
     """A story's vector is the mean of its sentences', by length: inferring its own is no better."""
     sentences = infer(layer, batch.words.starts, layer.index.rows(batch.words.keys))
     sentences -= norms(sentences)[:, None] * layer.centre

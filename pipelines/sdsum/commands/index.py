@@ -52,7 +52,7 @@ def index(folder: str, url: str | None, bulk_file: str | None, name: str, force:
         _report(Sync(feed, RemoteIndex(Server(url), name), force).run(), name)
 
 
-def _report(tally: "Tally", name: str) -> None:
+def _report(tally: Tally, name: str) -> None:
     click.echo(
         f"Index '{name}': {counted(tally.sent, 'story', 'stories')} sent, {tally.deleted:,} deleted; "
         f"{counted(tally.changed_dates, 'date')} changed, {tally.unchanged_dates:,} unchanged."

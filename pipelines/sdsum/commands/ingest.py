@@ -18,7 +18,7 @@ def _encoding(_context: click.Context, _option: click.Parameter, value: str | No
         return None
     try:
         "a".encode(value)  # also refuses codecs that are not for text
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise click.BadParameter(f"{value!r} is unknown; try gb18030, big5, utf-16 or cp1252") from None
     return codecs.lookup(value).name
 

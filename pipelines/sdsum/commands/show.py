@@ -75,9 +75,7 @@ def show(
         raise click.exceptions.Exit(3)
 
 
-def _matching_dates(
-    dataset: "Dataset", selection: Selection, story_id: str | None
-) -> Sequence[datetime.date]:
+def _matching_dates(dataset: Dataset, selection: Selection, story_id: str | None) -> Sequence[datetime.date]:
     from sdsum.showing.choosing import holding
 
     published = list(dataset.dates())
@@ -94,7 +92,7 @@ def _matching_dates(
     raise UsageError(f"{dataset.root} has no story {story_id!r} {searched}; leave out --story to see the ids")
 
 
-def _write_page(path: str, date: datetime.date, stories: "list[ShownStory]") -> None:
+def _write_page(path: str, date: datetime.date, stories: list[ShownStory]) -> None:
     from sdsum.showing.day import day_page
 
     write_text(path, day_page(date, stories))

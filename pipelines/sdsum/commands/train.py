@@ -116,7 +116,7 @@ def _dictionary(path: Path) -> str:
     return "\n".join(filter(None, entries))
 
 
-def _print_result(training: "Training") -> None:
+def _print_result(training: Training) -> None:
     from sdsum_core.scoring.comparison import paired_gain
     from sdsum_core.scoring.references import signature
     from sdsum_core.summaries import ROUGE_2

@@ -38,7 +38,7 @@ class Catalog:
         try:
             table = pa.ipc.open_file(pa.py_buffer(content or b"")).read_all()
             table.validate(full=True)
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             return cls(dataset, fields, {})
         if not table.schema.equals(_SCHEMA, check_metadata=True):
             return cls(dataset, fields, {})

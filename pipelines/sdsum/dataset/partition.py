@@ -37,7 +37,7 @@ class Origin(NamedTuple):
     files: tuple[str, ...]
     recipe: str
 
-    def is_part_of(self, other: "Origin") -> bool:
+    def is_part_of(self, other: Origin) -> bool:
         if len(self.fingerprint) >= len(other.fingerprint):
             return False
         ours, theirs = (np.frombuffer(origin.fingerprint, "<u4") for origin in (self, other))
@@ -98,7 +98,7 @@ def read_receipts(dataset: Dataset, day: date) -> tuple[Mapping[str, Receipt], i
         with storage.open(path) as stream:
             footer = pq.read_metadata(stream)
         return _receipts(path, footer.metadata or {}), footer.num_rows
-    except (OSError, ValueError, KeyError, pa.ArrowException):
+    except OSError, ValueError, KeyError, pa.ArrowException:
         return {}, 0  # being replaced, or damaged, which publishing will find and say
 
 

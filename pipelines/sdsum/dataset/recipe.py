@@ -84,7 +84,7 @@ class ModelLocation:
     def content(self, name: str) -> bytes:
         return _content(self.folder, name)
 
-    def load(self) -> "Model":
+    def load(self) -> Model:
         """Once in each process, however many threads ask."""
         with _LOADING:
             return _load(self.folder, self.manifest.model_id)
@@ -99,7 +99,7 @@ def _content(folder: str, name: str) -> bytes:
 
 
 @lru_cache(maxsize=2)
-def _load(folder: str, model_id: str) -> "Model":
+def _load(folder: str, model_id: str) -> Model:
     from sdsum_core.model import Model
 
     if is_local(folder):

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from sdsum import cells
 from sdsum.ingest.transcripts import SUFFIXES
@@ -79,7 +79,7 @@ def date_in(name: str) -> datetime.date:
     return dates.pop()
 
 
-class Namesakes(Generic[T]):
+class Namesakes[T]:
     """Things filed under a path, found by another path of the same stem. Case and endings do not count."""
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:

@@ -60,7 +60,7 @@ def _fit(words: _Words, place: int, time: float) -> float:
 
 
 def _split(words: _Words, ends: Callable[[Word, Word], bool]) -> Iterator[_Words]:
-    cuts = itertools.compress(itertools.count(1), map(ends, words, words[1:]))
+    cuts = itertools.compress(itertools.count(1), map(ends, words, words[1:], strict=False))
     return (words[first:stop] for first, stop in itertools.pairwise([0, *cuts, len(words)]) if stop)
 
 

@@ -15,7 +15,7 @@ class Span(NamedTuple):
     end: float | None = None
     speaker: str | None = None
     confidence: float | None = None
-    words: Sequence["Span"] = ()
+    words: Sequence[Span] = ()
     opens_sentence: bool = False
 
 

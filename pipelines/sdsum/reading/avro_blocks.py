@@ -5,11 +5,10 @@ is checked here.
 """
 
 import bz2
-import importlib
 import lzma
-import sys
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from typing import Any, BinaryIO, NamedTuple
 
 from sdsum.reading.faults import BadFileError, ForeignFileError, UnfinishedFileError
@@ -58,7 +57,7 @@ def read_blocks(stream: BinaryIO, header: Header, start: int, end: int) -> Itera
             raise BadFileError(f"corrupt: the block at byte {position:,} does not end with the file's marker")
         try:
             content = _CODECS[header.codec](packed)
-        except (BadFileError, MemoryError, ImportError):
+        except BadFileError, MemoryError, ImportError:
             raise
         except Exception as error:  # each codec has exceptions of its own
             raise BadFileError(f"corrupt: the block at byte {position:,} does not unpack ({error})") from None
@@ -110,11 +109,6 @@ def _streamed(decompressor: Any, packed: bytes) -> bytes:
     return content
 
 
-def _zstandard(packed: bytes) -> bytes:
-    zstd = importlib.import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
-    return _streamed(zstd.ZstdDecompressor(), packed)
-
-
 def _snappy(packed: bytes) -> bytes:
     import cramjam
 
@@ -138,7 +132,7 @@ _CODECS: dict[str, Callable[[bytes], bytes]] = {
     "null": bytes,
     "deflate": lambda packed: _streamed(zlib.decompressobj(-15), packed),
     "snappy": _snappy,
-    "zstandard": _zstandard,
+    "zstandard": lambda packed: _streamed(zstd.ZstdDecompressor(), packed),
     "bzip2": lambda packed: _streamed(bz2.BZ2Decompressor(), packed),
     "xz": lambda packed: _streamed(lzma.LZMADecompressor(), packed),
     "lz4": _lz4,

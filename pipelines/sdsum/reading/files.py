@@ -93,7 +93,7 @@ def check_sources(sources: Sequence[Source], fields: Fields, typed: Iterable[Map
                 fits = True
             except ForeignFileError as error:
                 complaint = complaint or f"{source.file.path}: {error}"
-            except (BadFileError, OSError):
+            except BadFileError, OSError:
                 continue  # the run sets it aside
         if complaint and not fits:
             raise UsageError(complaint)

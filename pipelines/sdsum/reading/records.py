@@ -90,7 +90,7 @@ def conform(table: pa.Table, kind: Kind, fields: Fields) -> pa.Table:
         try:
             column = _joined(sources) if len(sources) > 1 else sources[0]
             columns.append(_converted(column, field, mapped.unit, fields.timezone))
-        except (pa.ArrowException, TypeError):
+        except pa.ArrowException, TypeError:
             spare = "" if field.name in kind.required else f", or ignore it with --field {field.name}="
             raise ForeignFileError(
                 f"its {'+'.join(mapped.sources)} ({sources[0].type}) cannot be read as {field.name}; "

@@ -55,7 +55,7 @@ class Fields:
         if timezone is not None:
             try:
                 ZoneInfo(timezone)
-            except (KeyError, ValueError, OSError):
+            except KeyError, ValueError, OSError:
                 raise UsageError(f"--timezone {timezone}: give a name such as Asia/Taipei or UTC") from None
         return cls(tuple(parsed), timezone)
 

@@ -53,7 +53,9 @@ class Spill:
         return found
 
 
-def in_batches(items: Iterable[Item], size_of: Callable[[Item], int], limit: float) -> Iterator[list[Item]]:
+def in_batches[Item](
+    items: Iterable[Item], size_of: Callable[[Item], int], limit: float
+) -> Iterator[list[Item]]:
     """Runs of neighbours that just reach the limit."""
     batch, size = [], 0
     for item in items:

@@ -54,7 +54,7 @@ def submit(request: Request, beam_args: Sequence[str], wait: bool) -> Report | N
                 note(f"Handed over. The job will write its report to {path}")
                 return None
             state = result.wait_until_finish()
-        except (SdsumError, OSError):
+        except SdsumError, OSError:
             raise
         except Exception as error:  # each runner has its own, with the worker's traceback as text
             cause = (str(error).strip().splitlines() or [repr(error)])[-1]

@@ -106,7 +106,7 @@ def _read(job: Job, pieces: Sequence[Piece], spill: Spill, machine: Machine) -> 
     )
 
 
-def _in_chunks(
+def _in_chunks[Item](
     label: str,
     work: Callable[[list[Item]], list[Any]],
     items: Sequence[Item],
@@ -124,7 +124,7 @@ def _in_chunks(
             machine.pause(0)
 
 
-def _chunks(
+def _chunks[Item](
     items: Sequence[Item], cost: Callable[[Item], int], left: int, workers: int
 ) -> Iterator[list[Item]]:
     """With several workers the chunks shrink towards the end, so that all finish together."""

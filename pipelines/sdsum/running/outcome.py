@@ -41,7 +41,7 @@ class Outcome:
     prune_refused: bool = False
 
     @classmethod
-    def total(cls, outcomes: Iterable["Outcome"]) -> Self:
+    def total(cls, outcomes: Iterable[Outcome]) -> Self:
         parts = list(outcomes)
         counts: Counter[str] = Counter()
         sums: dict[str, float] = {}

@@ -19,9 +19,9 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
-def run_tasks(
+def run_tasks[Task, Result](
     work: Callable[[Task], Result], tasks: Sequence[Task], workers: int
-) -> Generator[tuple[Task, Result], None, None]:
+) -> Generator[tuple[Task, Result]]:
     """Results as they come. Closing the iterator ends the workers."""
     if min(workers, len(tasks)) <= 1:
         yield from ((task, work(task)) for task in tasks)
@@ -46,7 +46,7 @@ def run_tasks(
                     pipe.send(busy[pipe])
                 pipe = cast(Connection, wait(list(busy))[0])
                 result, error = pipe.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 processes[pipe].join(1)
                 raise SdsumError(
                     f"a worker died (exit code {processes[pipe].exitcode}); if memory ran out, give fewer "

@@ -21,7 +21,7 @@ class LocalStorage(Storage):
     def stat(self, path: str) -> File | None:
         try:
             status = os.stat(path)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         return _file(path, status) if stat.S_ISREG(status.st_mode) else None
 
@@ -37,7 +37,7 @@ class LocalStorage(Storage):
             with open(path, "rb") as stream:
                 version = _file(path, os.fstat(stream.fileno())).version
                 return stream.read(), version
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None, None
 
     def write(self, path: str, content: bytes, replacing: str | None = ANY_VERSION) -> None:
@@ -93,7 +93,7 @@ def _opened(path: str) -> Iterator[int]:
 def _make_parent(path: str) -> None:
     try:
         os.mkdir(os.path.dirname(path))
-    except (FileExistsError, FileNotFoundError):
+    except FileExistsError, FileNotFoundError:
         os.makedirs(os.path.dirname(path), exist_ok=True)
 
 

@@ -120,7 +120,7 @@ def test_a_batch_gives_what_single_calls_give(pairs):
 def test_a_batch_of_many_parts_keeps_its_order():
     rng = random.Random(0)
     summaries, references = ([newsroom.sentence(rng, 200) for _ in range(300)] for _ in range(2))
-    assert rouge_batch(summaries, references) == list(map(rouge, summaries, references))
+    assert rouge_batch(summaries, references) == list(map(rouge, summaries, references, strict=False))
 
 
 def test_a_book_on_one_line_needs_no_table():
