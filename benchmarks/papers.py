@@ -17,15 +17,15 @@ from typing import NamedTuple
 import numpy as np
 
 from sdsum.console import note
-from sdsum.reading.archive import read_stories
-from sdsum.reporting.wording import interval
+from sdsum.input.archive import read_stories
+from sdsum.views.evaluation.wording import interval
 from sdsum_core.arrays import Floats
 from sdsum_core.evaluation.held_out import evaluate
+from sdsum_core.inputs import Stories
 from sdsum_core.manifest import MANIFEST_FILE
 from sdsum_core.model import Model
 from sdsum_core.scoring.comparison import paired_gain
-from sdsum_core.stories import Stories
-from sdsum_core.training.recipe import RANKERS, Recipe
+from sdsum_core.training.options import RANKERS, TrainingOptions
 from sdsum_core.training.sample import MAX_CHARS
 from sdsum_core.training.trainer import train
 
@@ -49,7 +49,7 @@ UNSUPERVISED = [*RIVALS, *crossed(PEAKS, ["tfidf", "dbow"])]
 
 class Job(NamedTuple):
     name: str
-    recipe: Recipe
+    recipe: TrainingOptions
     methods: dict[str, str]  # by their labels in the tables
 
 
@@ -60,11 +60,11 @@ def same(labels: Iterable[str]) -> dict[str, str]:
 JOBS = [
     Job(
         "vectors",
-        Recipe(EMBEDDINGS, ()),
+        TrainingOptions(EMBEDDINGS, ()),
         same(["lead", "oracle", *RIVALS, *crossed(BY_VECTORS, ["tfidf", *EMBEDDINGS])]),
     ),
-    Job("rankers", Recipe((), tuple(RANKERS), labelling=3), same(RANKERS) | {"mrle.3": "mrle"}),
-    *(Job(f"mrle-{n}", Recipe((), ("mrle",), labelling=n), {f"mrle.{n}": "mrle"}) for n in (1, 2)),
+    Job("rankers", TrainingOptions((), tuple(RANKERS), labelling=3), same(RANKERS) | {"mrle.3": "mrle"}),
+    *(Job(f"mrle-{n}", TrainingOptions((), ("mrle",), labelling=n), {f"mrle.{n}": "mrle"}) for n in (1, 2)),
 ]
 
 # Each is a comparison that a paper draws. Where a side has several methods, their mean stands for it.

@@ -9,7 +9,7 @@ from yardstick import score as yardstick
 
 from sdsum_core import Model, Summarizer, rouge_batch
 from sdsum_core.batch import Batch
-from sdsum_core.stories import Stories
+from sdsum_core.inputs import Stories
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.vectors import dbow, dm
 from sdsum_core.vectors.corpus import Corpus

@@ -170,8 +170,8 @@ def few_references(bench: Bench) -> str:
 
 def talk(bench: Bench) -> str:
     """Five folds over both splits, by meeting. The built-in model saw some, so training starts afresh."""
-    from sdsum.reading.archive import read_stories
-    from sdsum_core.training.recipe import Recipe
+    from sdsum.input.archive import read_stories
+    from sdsum_core.training.options import TrainingOptions
     from sdsum_core.training.trainer import train
 
     whole = bench.rewritten("talk", [bench.corpora / "talk-zh" / split for split in ("train", "dev")], dict)
@@ -189,7 +189,7 @@ def talk(bench: Bench) -> str:
             )
             for is_test in (False, True)
         )
-        train(read_stories(rest / "sentences", rest / "references"), Recipe(), None).model.save(
+        train(read_stories(rest / "sentences", rest / "references"), TrainingOptions(), None).model.save(
             bench.work / "fold"
         )
         scores |= zip(stories_of(test), bench.scores(test, "--model", bench.work / "fold"), strict=True)

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from sdsum.dataset.layout import Dataset
-from sdsum.reading.archive import read_stories
+from sdsum.input.archive import read_stories
 from sdsum.search.bulk import send
 from sdsum.search.documents import Feed, document_id
 from sdsum.search.mapping import TEXT_FIELD

@@ -19,10 +19,10 @@ import peers
 from measuring import PLAIN, SDSUM, Cost, inputs_of, markdown, measure
 from threadpoolctl import threadpool_limits
 
-from sdsum.reading.archive import read_stories
+from sdsum.input.archive import read_stories
 from sdsum_core import Model, Summarizer
-from sdsum_core.catalogue import METHODS, VECTORS
-from sdsum_core.stories import Stories
+from sdsum_core.inputs import Stories
+from sdsum_core.registry import METHODS, VECTORS
 
 HERE = Path(__file__).parent
 DBOW = ["--method", "dpc-sum", "--vectors", "dbow"]

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from sdsum.reading.archive import read_stories
+from sdsum.input.archive import read_stories
+from sdsum_core.inputs import Stories
 from sdsum_core.manifest import BUILTIN_FOLDER
-from sdsum_core.stories import Stories
 from sdsum_core.summaries import ROUGE_2
-from sdsum_core.training.recipe import Recipe
+from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.trainer import train
 
 MAX_BYTES = 5_000_000
-RECIPE = Recipe(dimensions=64, embedded_words=22_000, sample_chars=24_000_000)
+RECIPE = TrainingOptions(dimensions=64, embedded_words=22_000, sample_chars=24_000_000)
 
 # Of every twelve stories of a corpus, those to take. Two corpora with the same stories share them out,
 # since a story's twin would give its references away to features that must be learned without them.

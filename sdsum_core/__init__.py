@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from sdsum_core.errors import ModelError, SdsumError, UsageError
 
 if TYPE_CHECKING:
+    from sdsum_core.inputs import Reference, Sentence
     from sdsum_core.model import Model
     from sdsum_core.scoring.texts import rouge, rouge_batch
-    from sdsum_core.stories import Reference, Sentence
     from sdsum_core.summaries import Summary
     from sdsum_core.summarizer import Summarizer
 
@@ -28,8 +28,8 @@ __all__ = [
 # Imported on first use, since numba alone would double the time of a run with nothing to do.
 _HOMES = {
     "Model": "model",
-    "Reference": "stories",
-    "Sentence": "stories",
+    "Reference": "inputs",
+    "Sentence": "inputs",
     "Summarizer": "summarizer",
     "Summary": "summaries",
     "rouge": "scoring.texts",

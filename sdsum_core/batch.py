@@ -10,7 +10,7 @@ import numpy as np
 
 from sdsum_core.arrays import Ints, offsets, owners, sums
 from sdsum_core.errors import UsageError
-from sdsum_core.stories import MAX_SENTENCE_CHARS, MAX_STORY_CHARS, MAX_STORY_SENTENCES, Stories, past_limits
+from sdsum_core.inputs import MAX_SENTENCE_CHARS, MAX_STORY_CHARS, MAX_STORY_SENTENCES, Stories, past_limits
 from sdsum_core.text import tokens
 from sdsum_core.text.faults import FLAGS, Verdict, judge
 from sdsum_core.text.folding import Folded, fold_all

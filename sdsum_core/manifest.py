@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sdsum_core.catalogue import METHODS, VECTORS, check_name
 from sdsum_core.errors import ModelError, UsageError
+from sdsum_core.registry import METHODS, VECTORS, check_name
 from sdsum_core.settings import Limit, RougeUnit, Settings
 
 FORMAT_VERSION = 1

@@ -9,13 +9,13 @@ import numpy as np
 
 from sdsum_core.arrays import offsets, sums
 from sdsum_core.batch import Batch, in_parts
-from sdsum_core.keywords import keywords
+from sdsum_core.describing.keywords import keywords
+from sdsum_core.inputs import Reference, Sentence, Stories
 from sdsum_core.model import Model
 from sdsum_core.scoring.references import Scorer, signature
 from sdsum_core.seen import Seen
 from sdsum_core.selection.task import Task
 from sdsum_core.settings import Limit, RougeUnit, Settings
-from sdsum_core.stories import Reference, Sentence, Stories
 from sdsum_core.summaries import ROUGE_COLUMNS, Summaries, Summary
 from sdsum_core.text.joining import join_sentences
 from sdsum_core.vectors.tfidf import Vocabulary

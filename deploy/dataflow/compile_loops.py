@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from sdsum.cli import main
-from sdsum_core.catalogue import METHODS, VECTORS
+from sdsum_core.registry import METHODS, VECTORS
 
 BULLETIN = Path(__file__).parents[2] / "examples/bulletin"
 

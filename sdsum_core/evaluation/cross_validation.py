@@ -10,13 +10,13 @@ from sdsum_core.evaluation.lineup import DEFAULT, spelled_out, usual_names
 from sdsum_core.evaluation.results import Evaluation, Folding
 from sdsum_core.evaluation.split import Split, among
 from sdsum_core.evaluation.tally import Tally
+from sdsum_core.inputs import Stories
 from sdsum_core.model import Model
 from sdsum_core.scoring.references import signature
 from sdsum_core.seen import Seen
 from sdsum_core.settings import Limit, RougeUnit
-from sdsum_core.stories import Stories
 from sdsum_core.text.segmenting import Segmenter
-from sdsum_core.training.recipe import RANKERS, Recipe
+from sdsum_core.training.options import RANKERS, TrainingOptions
 from sdsum_core.training.trainer import train
 
 
@@ -37,7 +37,7 @@ def cross_validate(
     report: Callable[[str], None] = lambda _: None,
 ) -> Evaluation:
     """`default` among the methods is each fold's own. The stories with references are held in memory."""
-    usual = Recipe()
+    usual = TrainingOptions()
     labels = spelled_out(methods or usual_names(["tfidf", *usual.vectors, *usual.rankers]), "tfidf")
     recipe, limit = recipe_for(labels, plan.segmenter), limit or Limit()
     split = Split.of(archive, plan.folds, plan.group_by, plan.segmenter)
@@ -67,15 +67,15 @@ def cross_validate(
     )
 
 
-def recipe_for(labels: Sequence[str], segmenter: Segmenter) -> Recipe:
+def recipe_for(labels: Sequence[str], segmenter: Segmenter) -> TrainingOptions:
     """Only what these methods need. The default is chosen among all that training learns unasked."""
     vectors = [label.partition(":")[2] for label in labels if ":" in label]
     rankers = [label for label in labels if label in RANKERS]
     if "imported" in vectors:
         raise UsageError("--folds cannot learn imported vectors; judge them with --model on other stories")
     if DEFAULT in labels:
-        vectors, rankers = [*Recipe().vectors, *vectors], [*Recipe().rankers, *rankers]
-    return Recipe(tuple(vectors), tuple(rankers), segmenter)
+        vectors, rankers = [*TrainingOptions().vectors, *vectors], [*TrainingOptions().rankers, *rankers]
+    return TrainingOptions(tuple(vectors), tuple(rankers), segmenter)
 
 
 def _report_stage(report: Callable[[str], None], fold: str, step: str) -> None:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from sdsum_core.catalogue import METHODS, VECTORS
 from sdsum_core.errors import UsageError
 from sdsum_core.evaluation.lineup import DEFAULT, spelled_out, usual_names
 from sdsum_core.evaluation.results import Evaluation
 from sdsum_core.evaluation.tally import Tally, no_references
+from sdsum_core.inputs import Stories
 from sdsum_core.model import Model
+from sdsum_core.registry import METHODS, VECTORS
 from sdsum_core.scoring.references import signature
 from sdsum_core.settings import Limit, RougeUnit
-from sdsum_core.stories import Stories
 
 
 def evaluate(

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from sdsum_core.catalogue import METHODS, VECTORS, check_name
 from sdsum_core.errors import UsageError
+from sdsum_core.registry import METHODS, VECTORS, check_name
 
 LEAD, ORACLE, DEFAULT = "lead", "oracle", "default"
 _SLOW = "ilp"  # it takes many times as long as all the others together

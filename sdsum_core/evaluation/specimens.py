@@ -8,7 +8,7 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats
 from sdsum_core.batch import Batch
-from sdsum_core.stories import Stories
+from sdsum_core.inputs import Stories
 
 KEPT = 4
 _READABLE_SENTENCES = 40

@@ -11,8 +11,8 @@ from sdsum_core.arrays import Bools, Ints
 from sdsum_core.batch import Batch, in_parts
 from sdsum_core.errors import UsageError
 from sdsum_core.evaluation.tally import no_references, with_references
+from sdsum_core.inputs import Stories
 from sdsum_core.seen import Seen
-from sdsum_core.stories import Stories
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.training.folds import assign_folds
 from sdsum_core.training.sample import draw

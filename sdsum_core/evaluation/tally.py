@@ -16,13 +16,13 @@ from sdsum_core.evaluation.lineup import DEFAULT, ORACLE
 from sdsum_core.evaluation.oracle import oracle
 from sdsum_core.evaluation.results import LENGTHS, METRICS, Result
 from sdsum_core.evaluation.specimens import Specimen, redrawn
+from sdsum_core.inputs import Stories
 from sdsum_core.model import Model
 from sdsum_core.scoring.references import Scorer
 from sdsum_core.seen import Seen
 from sdsum_core.selection.budget import budget_for
 from sdsum_core.selection.task import Task
 from sdsum_core.settings import Limit, RougeUnit, Settings
-from sdsum_core.stories import Stories
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.text.joining import join_sentences
 

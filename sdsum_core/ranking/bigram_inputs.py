@@ -4,8 +4,8 @@ import numpy as np
 
 from sdsum_core.arrays import Floats, Ints, sums
 from sdsum_core.compiled import compiled
-from sdsum_core.ranking.evidence import Reading
-from sdsum_core.ranking.features import standard_in_story, story_mean
+from sdsum_core.features.evidence import Reading
+from sdsum_core.features.sentences import standard_in_story, story_mean
 from sdsum_core.text import tokens
 from sdsum_core.text.sounds import sound_keys
 from sdsum_core.text.terms import Terms

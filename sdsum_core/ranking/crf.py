@@ -8,7 +8,7 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints, offsets
 from sdsum_core.compiled import compiled
-from sdsum_core.ranking.evidence import Reading
+from sdsum_core.features.evidence import Reading
 from sdsum_core.ranking.examples import Examples
 from sdsum_core.ranking.labels import BINARY, grades
 from sdsum_core.ranking.linear import Linear, start_weights

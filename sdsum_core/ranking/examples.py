@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints, offsets
-from sdsum_core.catalogue import DEFAULT_LABELLING
-from sdsum_core.ranking.evidence import Evidence, OwnShare, Reading, Scaling
-from sdsum_core.ranking.features import speech_features
+from sdsum_core.features.evidence import Evidence, OwnShare, Reading, Scaling
+from sdsum_core.features.lexicon import Lexicon
+from sdsum_core.features.sentences import speech_features
 from sdsum_core.ranking.labels import Labels
-from sdsum_core.ranking.lexicon import Lexicon
+from sdsum_core.registry import DEFAULT_LABELLING
 from sdsum_core.selection.budget import budget_for, by_rank
 from sdsum_core.settings import Limit
 from sdsum_core.summaries import ROUGE_2

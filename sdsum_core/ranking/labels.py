@@ -8,9 +8,9 @@ import numpy as np
 from sdsum_core.arrays import Bools, Floats, Ints, offsets
 from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled
+from sdsum_core.inputs import Reference
 from sdsum_core.scoring import overlap
 from sdsum_core.scoring.references import Scorer, tokenise
-from sdsum_core.stories import Reference
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.text import tokens
 from sdsum_core.text.folding import fold_all

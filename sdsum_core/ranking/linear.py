@@ -6,7 +6,7 @@ import numpy as np
 
 from sdsum_core.arrays import Floats, Ints
 from sdsum_core.compiled import compiled
-from sdsum_core.ranking.evidence import Reading
+from sdsum_core.features.evidence import Reading
 from sdsum_core.selection.budget import Budget, Selection, by_rank
 from sdsum_core.vectors.space import dot
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints, owners, sums
+from sdsum_core.features.evidence import Reading
 from sdsum_core.ranking import mrle
 from sdsum_core.ranking.bigram_inputs import bigram_inputs
-from sdsum_core.ranking.evidence import Reading
 from sdsum_core.ranking.examples import Examples
 from sdsum_core.ranking.expected_rouge import Forecast, best_sets
 from sdsum_core.ranking.linear import Linear

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sdsum_core.catalogue import method_module
+from sdsum_core.features.evidence import Evidence, Reading
 from sdsum_core.model import Model
-from sdsum_core.ranking.evidence import Evidence, Reading
+from sdsum_core.registry import method_module
 from sdsum_core.selection.budget import Selection
 from sdsum_core.selection.task import Task
 

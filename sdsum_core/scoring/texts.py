@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from sdsum_core.errors import UsageError
+from sdsum_core.inputs import MAX_STORY_CHARS, Reference
 from sdsum_core.scoring.overlap import BLOCK, Texts, Wanted
 from sdsum_core.scoring.references import signature, tokenise
 from sdsum_core.scoring.summary_level import union_scores
 from sdsum_core.settings import RougeUnit
-from sdsum_core.stories import MAX_STORY_CHARS, Reference
 from sdsum_core.text.folding import fold_all
 from sdsum_core.text.segmenting import Segmenter
 

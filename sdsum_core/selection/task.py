@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sdsum_core.batch import Batch
-from sdsum_core.catalogue import METHODS, method_module, vectors_module
 from sdsum_core.model import Model
+from sdsum_core.registry import METHODS, method_module, vectors_module
 from sdsum_core.selection.budget import Budget, Selection, budget_for
 from sdsum_core.settings import Settings
 from sdsum_core.vectors.space import Vectors

@@ -8,8 +8,8 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints
 from sdsum_core.batch import Batch, in_parts
+from sdsum_core.inputs import Stories
 from sdsum_core.ranking.labels import Labels
-from sdsum_core.stories import Stories
 from sdsum_core.text.segmenting import Segmenter
 
 _FOLDS = 5

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats
-from sdsum_core.catalogue import METHODS, method_module
+from sdsum_core.features.evidence import Reading
 from sdsum_core.model import Model
-from sdsum_core.ranking.evidence import Reading
 from sdsum_core.ranking.examples import Examples, read_apart
 from sdsum_core.ranking.labels import Labels
 from sdsum_core.ranking.stored import Trained, trained_in
+from sdsum_core.registry import METHODS, method_module
 from sdsum_core.scoring.comparison import paired_gain
 from sdsum_core.seen import Seen
 from sdsum_core.selection.budget import budget_for

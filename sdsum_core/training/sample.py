@@ -8,7 +8,7 @@ import numpy as np
 
 from sdsum_core.arrays import Ints, sums
 from sdsum_core.errors import UsageError
-from sdsum_core.stories import Stories
+from sdsum_core.inputs import Stories
 
 MAX_STORIES = 60_000  # a lexicon counts stories in 16 bits
 MAX_CHARS = 12_000_000

@@ -8,20 +8,20 @@ from threadpoolctl import threadpool_limits
 
 from sdsum_core.arrays import Floats
 from sdsum_core.batch import Batch, in_parts
-from sdsum_core.catalogue import vectors_module
 from sdsum_core.errors import UsageError
+from sdsum_core.inputs import Stories
 from sdsum_core.model import Model
 from sdsum_core.ranking.stored import Trained, with_trained
+from sdsum_core.registry import vectors_module
 from sdsum_core.scoring.comparison import paired_gain
 from sdsum_core.seen import Seen
 from sdsum_core.selection.budget import budget_for, in_order
 from sdsum_core.settings import Limit
-from sdsum_core.stories import Stories
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.training import peaks
 from sdsum_core.training.folds import Folds
+from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.rankers import RankerTrainer, rankers_of
-from sdsum_core.training.recipe import Recipe
 from sdsum_core.training.sample import draw
 from sdsum_core.vectors.corpus import Corpus
 from sdsum_core.vectors.tfidf import Vocabulary
@@ -41,7 +41,7 @@ class Training:
 
 def train(
     archive: Iterable[Stories],
-    recipe: Recipe,
+    recipe: TrainingOptions,
     base: Model | None,
     report: Callable[[str], None] = lambda _: None,
 ) -> Training:
@@ -79,7 +79,9 @@ def train(
     )
 
 
-def _learn_vectors(batches: list[Batch], recipe: Recipe, report: Callable[[str], None]) -> dict[str, object]:
+def _learn_vectors(
+    batches: list[Batch], recipe: TrainingOptions, report: Callable[[str], None]
+) -> dict[str, object]:
     if not any(len(batch.words.keys) for batch in batches):
         raise UsageError("the stories hold no words to train on")
     corpus, parts = Corpus.of(batches, recipe.dimensions, recipe.embedded_words), {}

@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from sdsum_core.stories import Reference, Sentence, Stories
+from sdsum_core.inputs import Reference, Sentence, Stories
 
 WORDS = """
 台风 港口 渔船 铁路 学校 医院 市场 大桥 水库 农田 工厂 机场 公园 图书馆 博物馆 暴雨 地震 演习 比赛 展览

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from sdsum_core import Model, Sentence, Summarizer
-from sdsum_core.catalogue import METHODS, VECTORS
-from sdsum_core.training.recipe import Recipe
+from sdsum_core.registry import METHODS, VECTORS
+from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.trainer import train
 from tests.core import newsroom
 
@@ -27,7 +27,9 @@ def model(tmp_path_factory):
     rng, path = random.Random(0), tmp_path_factory.mktemp("vectors") / "words.txt"
     lines = [f"{word} {' '.join(f'{rng.gauss(0, 1):.3f}' for _ in range(8))}\n" for word in newsroom.WORDS]
     path.write_text(f"{len(lines)} 8\n{''.join(lines)}", encoding="utf-8")
-    return train([newsroom.archive(30)], Recipe(tuple(VECTORS), word_vectors=path, dimensions=16), None).model
+    return train(
+        [newsroom.archive(30)], TrainingOptions(tuple(VECTORS), word_vectors=path, dimensions=16), None
+    ).model
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ import pytest
 import safetensors.numpy
 
 from sdsum_core import Model, ModelError, UsageError
-from sdsum_core.catalogue import METHODS
 from sdsum_core.manifest import ARRAYS_FILE, BUILTIN_FOLDER, MANIFEST_FILE
+from sdsum_core.registry import METHODS
 from sdsum_core.vectors.tfidf import Vocabulary
 
 

@@ -5,7 +5,7 @@ import opencc
 import pytest
 
 from sdsum_core import Sentence, Summarizer, UsageError
-from sdsum_core.stories import MAX_SENTENCE_CHARS, MAX_STORY_SENTENCES
+from sdsum_core.inputs import MAX_SENTENCE_CHARS, MAX_STORY_SENTENCES
 from tests.core import newsroom
 
 STORM = [

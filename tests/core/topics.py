@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from sdsum_core.batch import Batch
-from sdsum_core.stories import Stories
+from sdsum_core.inputs import Stories
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.vectors.corpus import Corpus
 

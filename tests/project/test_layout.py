@@ -46,7 +46,6 @@ def test_few_modules_import_beam():
         str(path.relative_to("pipelines/sdsum")) for path in users_of(["apache_beam"], ROOT / "pipelines")
     }
     assert {path for path in users if not path.startswith("pipeline/")} == {
-        "running/cluster.py",
         "storage/remote.py",
     }
 

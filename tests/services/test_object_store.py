@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.pipeline.archives import MAY_1, MAY_2, REFERENCE, Archive, reference, story, write_avro
+from tests.product.pipeline.archives import MAY_1, MAY_2, REFERENCE, Archive, reference, story, write_avro
 from tests.services.servers import free_port, go_install, serving
 
 pytestmark = pytest.mark.services
@@ -112,8 +112,8 @@ def check_conditional_writes(bucket):
 
 def check_runs(bucket, scratch):
     from sdsum.dataset.layout import Dataset
-    from sdsum.reading import files
-    from sdsum.running import dates
+    from sdsum.input import files
+    from sdsum.run import dates
     from sdsum.storage import storage_for
     from sdsum_core.manifest import BUILTIN_FOLDER, MODEL_FILES
 

@@ -13,7 +13,7 @@ import pytest
 
 from sdsum.search import bulk, remote
 from sdsum.search.server import PASSWORD, USERNAME, Server
-from tests.search.datasets import make_dataset, partition, publish, row, sdsum
+from tests.product.search.datasets import make_dataset, partition, publish, row, sdsum
 from tests.services.servers import free_port, serving
 
 pytestmark = pytest.mark.services

@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 from sdsum.cli import main
 from sdsum_core import Summarizer
-from sdsum_core.catalogue import METHODS
-from tests.pipeline.archives import Archive, rows_of, story
+from sdsum_core.registry import METHODS
+from tests.product.pipeline.archives import Archive, rows_of, story
 
 BULLETIN = Path(__file__).parents[2] / "examples/bulletin"
 

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from sdsum.commands.options import selection_options
+from sdsum.commands.options import read_options
 from sdsum.console import note, printable
-from sdsum.reading.selection import Selection
-from sdsum.reporting.intake import Intake
-from sdsum.reporting.steps import steps
-from sdsum.showing.destinations import LOCAL_FILE, STANDARD_OUTPUT, write_text
+from sdsum.input.options import ReadOptions
+from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, write_text
+from sdsum.views.evaluation.intake import Intake
+from sdsum.views.evaluation.steps import steps
 from sdsum_core.errors import UsageError
 from sdsum_core.settings import Limit, RougeUnit
 
@@ -44,7 +44,7 @@ def _pattern(given: str) -> re.Pattern[str]:
 @click.option("--rouge-unit", type=click.Choice(["char", "word"]), default="char", help="Default: char.")
 @click.option("--json", "json_file", type=LOCAL_FILE, help="Write all figures as JSON; - is standard output.")
 @click.option("--html", "html_file", type=LOCAL_FILE, help="Write a web page with charts and a few stories.")
-@selection_options
+@read_options
 def evaluate(
     inputs: tuple[str, ...],
     references: tuple[str, ...],
@@ -59,7 +59,7 @@ def evaluate(
     rouge_unit: RougeUnit,
     json_file: str | None,
     html_file: str | None,
-    selection: Selection,
+    selection: ReadOptions,
 ) -> None:
     """Compare methods, lead and the oracle on your own references.
 
@@ -74,10 +74,10 @@ def evaluate(
         raise UsageError("--group-by shapes the folds; give --folds too")
     _check_outputs([file for file in (json_file, html_file) if file is not None], [*inputs, *references])
 
-    from sdsum.reading.archive import read_stories
-    from sdsum.reporting.document import as_json
-    from sdsum.reporting.page import as_page
-    from sdsum.reporting.table import table_lines
+    from sdsum.input.archive import read_stories
+    from sdsum.views.evaluation.document import as_json
+    from sdsum.views.evaluation.page import as_page
+    from sdsum.views.evaluation.table import table_lines
     from sdsum_core.model import Model
 
     loaded, intake = Model.builtin() if model == "builtin" else Model.load(model), Intake()

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sdsum.console import counted, note
-from sdsum.showing.destinations import LOCAL_FILE
+from sdsum.views.destinations import LOCAL_FILE
 from sdsum_core.errors import UsageError
 
 if TYPE_CHECKING:

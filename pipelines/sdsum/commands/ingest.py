@@ -7,9 +7,9 @@ from collections import Counter
 import click
 
 from sdsum.commands.options import DATE
+from sdsum.commands.process import tuned
 from sdsum.console import counted, note, printable, progress
 from sdsum.dataset import DESCRIPTION
-from sdsum.running.process import tuned
 from sdsum_core.errors import UsageError
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from sdsum import cells
-from sdsum.reading.selection import Fields, Selection
+from sdsum.input.options import Fields, ReadOptions
+from sdsum.tables import cells
 
 
 class _Date(click.ParamType):
@@ -24,8 +24,8 @@ class _Date(click.ParamType):
 DATE = _Date()
 
 
-def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the five options to a click command, which gets them as one `selection: Selection`."""
+def read_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the five options to a click command, which gets them as one `selection: ReadOptions`."""
 
     @click.option("--since", type=DATE, help="Only this broadcast date and later ones.")
     @click.option("--until", type=DATE, help="Only this broadcast date and earlier ones.")
@@ -38,8 +38,10 @@ def selection_options(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @click.option("--timezone", metavar="ZONE", help="The zone that turns timestamps into broadcast dates.")
     @functools.wraps(command)
-    def with_selection(since: Any, until: Any, exclude: Any, field: Any, timezone: Any, **others: Any) -> Any:
+    def with_read_options(
+        since: Any, until: Any, exclude: Any, field: Any, timezone: Any, **others: Any
+    ) -> Any:
         fields = Fields.parse(field, timezone)
-        return command(selection=Selection(since, until, exclude, fields), **others)
+        return command(selection=ReadOptions(since, until, exclude, fields), **others)
 
-    return with_selection
+    return with_read_options

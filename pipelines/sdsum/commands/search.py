@@ -55,8 +55,8 @@ def search(
     if not hits:
         note("No story matches.")
 
-    from sdsum.showing.stories import ShownStory
-    from sdsum.showing.terminal import print_story, standard_console
+    from sdsum.views.stories import ShownStory
+    from sdsum.views.terminal import print_story, standard_console
 
     console = standard_console()
     for hit in hits:

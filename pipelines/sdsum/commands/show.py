@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sdsum.commands.options import DATE, selection_options
+from sdsum.commands.options import DATE, read_options
 from sdsum.console import counted, note
-from sdsum.reading.faults import Reject
-from sdsum.reading.selection import Selection
-from sdsum.showing.destinations import LOCAL_FILE, STANDARD_OUTPUT, write_text
+from sdsum.input.faults import Reject
+from sdsum.input.options import ReadOptions
+from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, write_text
 from sdsum_core.errors import UsageError
 
 if TYPE_CHECKING:
     from sdsum.dataset.layout import Dataset
-    from sdsum.showing.stories import ShownStory
+    from sdsum.views.stories import ShownStory
 
 
 @click.command()
@@ -28,25 +28,25 @@ if TYPE_CHECKING:
     help="The sentences that were summarised, to show a day's transcripts with the chosen ones marked.",
 )
 @click.option("--html", type=LOCAL_FILE, help="Write a day as one web page; - is standard output.")
-@selection_options
+@read_options
 def show(
     folder: str,
     date: datetime.date | None,
     story_id: str | None,
     inputs: tuple[str, ...],
     html: str | None,
-    selection: Selection,
+    selection: ReadOptions,
 ) -> None:
     """Read the summaries in DIR, in the terminal or as a web page. With no date, the latest are shown."""
     if date and (selection.since or selection.until):
         raise UsageError("give either --date, or --since and --until")
 
     from sdsum.dataset.layout import Dataset
-    from sdsum.showing.choosing import latest, read_transcripts, stories_of
-    from sdsum.showing.terminal import print_story, standard_console
+    from sdsum.views.choosing import latest, read_transcripts, stories_of
+    from sdsum.views.terminal import print_story, standard_console
 
     dataset = Dataset.open(folder)
-    matching = _matching_dates(dataset, Selection(date, date) if date else selection, story_id)
+    matching = _matching_dates(dataset, ReadOptions(date, date) if date else selection, story_id)
     shown = matching
     if html or inputs:
         shown = matching[-1:]
@@ -75,8 +75,10 @@ def show(
         raise click.exceptions.Exit(3)
 
 
-def _matching_dates(dataset: Dataset, selection: Selection, story_id: str | None) -> Sequence[datetime.date]:
-    from sdsum.showing.choosing import holding
+def _matching_dates(
+    dataset: Dataset, selection: ReadOptions, story_id: str | None
+) -> Sequence[datetime.date]:
+    from sdsum.views.choosing import holding
 
     published = list(dataset.dates())
     if not published:
@@ -93,7 +95,7 @@ def _matching_dates(dataset: Dataset, selection: Selection, story_id: str | None
 
 
 def _write_page(path: str, date: datetime.date, stories: list[ShownStory]) -> None:
-    from sdsum.showing.day import day_page
+    from sdsum.views.day import day_page
 
     write_text(path, day_page(date, stories))
     if path != STANDARD_OUTPUT:

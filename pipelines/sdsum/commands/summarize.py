@@ -3,12 +3,12 @@ from typing import Any
 
 import click
 
-from sdsum.commands.options import selection_options
+from sdsum.commands.options import read_options
+from sdsum.commands.process import quiet, tuned
 from sdsum.console import printable
-from sdsum.reading.selection import Selection
-from sdsum.running.process import quiet, tuned
-from sdsum_core.catalogue import METHODS, VECTORS
+from sdsum.input.options import ReadOptions
 from sdsum_core.errors import UsageError
+from sdsum_core.registry import METHODS, VECTORS
 from sdsum_core.settings import Limit, RougeUnit
 
 
@@ -38,7 +38,7 @@ class WithBeamOptions(click.Command):
 @click.option("--max-chars", type=int, metavar="N", help="Or at most this many characters.")
 @click.option("--max-seconds", type=float, metavar="S", help="Or at most this many seconds of speech.")
 @click.option("--rouge-unit", type=click.Choice(["char", "word"]), help="Default: char.")
-@selection_options
+@read_options
 @click.option(
     "--force", is_flag=True, help="Redo unchanged dates, adopt new settings, accept partial stories."
 )
@@ -66,7 +66,7 @@ def summarize(
     max_chars: int | None,
     max_seconds: float | None,
     rouge_unit: RougeUnit | None,
-    selection: Selection,
+    selection: ReadOptions,
     force: bool,
     prune: bool,
     dry_run: bool,
@@ -99,16 +99,16 @@ def summarize(
 
     with nullcontext() if on_cluster else tuned():
         from sdsum.dataset.layout import Dataset
-        from sdsum.dataset.memory import Choices
-        from sdsum.reading.listing import AVRO, Scope
-        from sdsum.running.job import Request, check
-        from sdsum.running.local import Machine, run_locally
-        from sdsum.running.watch import keep_watch
+        from sdsum.dataset.stored_settings import Choices
+        from sdsum.input.listing import AVRO, Scope
+        from sdsum.pipeline.local import Machine, run_locally
+        from sdsum.pipeline.watch import keep_watch
+        from sdsum.run.job import Request, check
         from sdsum.storage import absolute
 
         if beam_args:
             with quiet():
-                from sdsum.running.cluster import submit, use_options
+                from sdsum.pipeline.cluster import submit, use_options
             use_options(beam_args)
         given = tuple(map(absolute, references)) if references or no_references else None
         choices = Choices(model, method, vectors, limit, rouge_unit, given, selection.fields)
@@ -129,7 +129,7 @@ def summarize(
 
 
 def _show(report: dict[str, Any]) -> None:
-    from sdsum.running.report import lines_of
+    from sdsum.run.report import lines_of
 
     for line in lines_of(report):
         click.echo(printable(line))

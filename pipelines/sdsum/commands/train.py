@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sdsum.commands.options import selection_options
+from sdsum.commands.options import read_options
 from sdsum.console import counted, note
-from sdsum.reading.faults import Reject
-from sdsum.reading.selection import Selection
-from sdsum_core.catalogue import DEFAULT_LABELLING
+from sdsum.input.faults import Reject
+from sdsum.input.options import ReadOptions
 from sdsum_core.errors import UsageError
+from sdsum_core.registry import DEFAULT_LABELLING
 
 if TYPE_CHECKING:
     from sdsum_core.training.trainer import Training
@@ -47,7 +47,7 @@ def _names(given: str) -> tuple[str, ...]:
     show_default=True,
     help="MRLE's grades.",
 )
-@selection_options
+@read_options
 def train(
     inputs: tuple[str, ...],
     output: str,
@@ -59,7 +59,7 @@ def train(
     segmenter: str,
     dimensions: int,
     labelling: int,
-    selection: Selection,
+    selection: ReadOptions,
 ) -> None:
     """Learn vectors from an archive, and rankers from references."""
     started = time.monotonic()
@@ -70,15 +70,15 @@ def train(
     if rankers and not references:
         raise UsageError("--rankers needs --references to learn from")
 
-    from sdsum.reading.archive import read_stories
+    from sdsum.input.archive import read_stories
     from sdsum_core.model import Model, check_destination
     from sdsum_core.text.segmenting import Segmenter
     from sdsum_core.training import trainer
-    from sdsum_core.training.recipe import RANKERS, Recipe
+    from sdsum_core.training.options import RANKERS, TrainingOptions
 
     check_destination(output)
     cutter = Segmenter(segmenter.lower(), _dictionary(user_dict) if user_dict else "")
-    recipe = Recipe(vectors, rankers or tuple(RANKERS), cutter, word_vectors, labelling, dimensions)
+    recipe = TrainingOptions(vectors, rankers or tuple(RANKERS), cutter, word_vectors, labelling, dimensions)
     rejects: list[Reject] = []
     unmatched: list[str] = []
     archive = read_stories(

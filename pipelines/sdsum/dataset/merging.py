@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from sdsum.dataset.partition import Origin, Partition, Receipt
+from sdsum.dataset.partition import Partition, Provenance, Receipt
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Verdict:
 
 
 def judge(
-    stored: Mapping[str, Origin],
-    offered: Mapping[str, Origin],
+    stored: Mapping[str, Provenance],
+    offered: Mapping[str, Provenance],
     set_aside: Collection[str],
     force: bool,
     prunes_from: Callable[[str], bool] | None,

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sdsum.dataset.layout import FORMAT, Dataset, check_format, parsing
-from sdsum.dataset.recipe import Recipe
+from sdsum.dataset.row_settings import RowSettings
 from sdsum.dataset.schema import SCHEMA
 from sdsum_core.errors import SdsumError
 
@@ -28,7 +28,7 @@ _LEAVES += [f"sentences.list.element.{field.name}" for field in SCHEMA.field("se
 _CODECS = dict.fromkeys(_LEAVES, "snappy") | dict.fromkeys(_PROSE, "zstd")
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     """What a row was made from."""
 
     revision: int
@@ -37,7 +37,7 @@ class Origin(NamedTuple):
     files: tuple[str, ...]
     recipe: str
 
-    def is_part_of(self, other: Origin) -> bool:
+    def is_part_of(self, other: Provenance) -> bool:
         if len(self.fingerprint) >= len(other.fingerprint):
             return False
         ours, theirs = (np.frombuffer(origin.fingerprint, "<u4") for origin in (self, other))
@@ -56,7 +56,7 @@ class Receipt(NamedTuple):
 @dataclass(frozen=True)
 class Partition:
     rows: pa.Table
-    origins: Mapping[str, Origin]  # by story_id, in the order of the rows
+    origins: Mapping[str, Provenance]  # by story_id, in the order of the rows
     receipts: Mapping[str, Receipt]  # by the digest of an input and its recipe, oldest first
 
 
@@ -74,7 +74,7 @@ def read_partition(dataset: Dataset, day: date) -> tuple[Partition, str | None]:
         receipts, ledger = _receipts(path, metadata), json.loads(metadata[b"sdsum.stories"])
         recipes = [json.dumps(settings) for settings in ledger["settings"]]
         origins = {
-            story_id: Origin(
+            story_id: Provenance(
                 revision,
                 bool(incomplete),
                 b64decode(fingerprint),
@@ -107,7 +107,7 @@ def _receipts(path: str, metadata: Mapping[bytes, bytes]) -> dict[str, Receipt]:
     return {digest: Receipt(*fields) for digest, fields in json.loads(metadata[b"sdsum.receipts"]).items()}
 
 
-def encode(partition: Partition, recipe: Recipe, rouge_signature: str) -> bytes:
+def encode(partition: Partition, recipe: RowSettings, rouge_signature: str) -> bytes:
     files: dict[tuple[str, ...], int] = {}
     recipes: dict[str, int] = {}
     stories = [

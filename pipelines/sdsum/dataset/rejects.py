@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 
 from sdsum.dataset.layout import Dataset
-from sdsum.reading.faults import Reject
+from sdsum.input.faults import Reject
 from sdsum.storage import ConflictError
 
 FOLDER = "_rejects"

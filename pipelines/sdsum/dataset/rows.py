@@ -3,13 +3,13 @@
 import numpy as np
 import pyarrow as pa
 
-from sdsum.dataset.recipe import Recipe
+from sdsum.dataset.row_settings import RowSettings
 from sdsum.dataset.schema import SCHEMA
-from sdsum.reading.grouping import Grouped
+from sdsum.input.grouping import Grouped
 from sdsum_core.summaries import ROUGE_COLUMNS, Summaries
 
 
-def output_rows(grouped: Grouped, summaries: Summaries, recipe: Recipe) -> pa.Table:
+def output_rows(grouped: Grouped, summaries: Summaries, recipe: RowSettings) -> pa.Table:
     parts = list(SCHEMA.field("sentences").type.value_type)
     chosen = grouped.sentences.select([part.name for part in parts[:-1]]).take(summaries.rows)
     sentences = pa.StructArray.from_arrays(

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, signal
 
 from sdsum_core.arrays import Floats
-from sdsum_core.stories import Sentence
+from sdsum_core.inputs import Sentence
 
 FRAMES_PER_SECOND = 100
 LOWEST_HZ, HIGHEST_HZ = 60, 500

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from sdsum.ingest import names
-from sdsum.reading.listing import Scope
+from sdsum.input.listing import Scope
 from sdsum.storage import File, absolute, is_local, storage_for
 from sdsum_core.errors import UsageError
-from sdsum_core.stories import Sentence
+from sdsum_core.inputs import Sentence
 
 Measure = Callable[[Sequence[Sentence]], list[Sentence]]
 

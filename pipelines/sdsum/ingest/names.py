@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
 
-from sdsum import cells
 from sdsum.ingest.transcripts import SUFFIXES
+from sdsum.tables import cells
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".aiff", ".aif", ".sph", ".w64", ".caf")
 _MEDIA_SUFFIXES = (

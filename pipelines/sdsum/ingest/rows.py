@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from sdsum import cells
 from sdsum.ingest.stories import Record
-from sdsum.tables import Column, read_table
+from sdsum.tables import cells
+from sdsum.tables.reader import Column, read_table
 
 
 def _count(bits: int) -> Callable[[object], int]:

@@ -21,10 +21,10 @@ from sdsum.ingest.speech import Recording
 from sdsum.ingest.stories import UNLISTED, Labels, Record, Story, records_of, stories_of
 from sdsum.ingest.transcripts import MAX_TRANSCRIPT_BYTES, SUFFIXES, is_table, read_transcript
 from sdsum.ingest.words import letters
-from sdsum.reading.listing import Scope
+from sdsum.input.listing import Scope
 from sdsum.storage import File, is_local, storage_for
-from sdsum.tables import TableError, encoding_fault
-from sdsum_core.stories import Sentence
+from sdsum.tables.reader import TableError, encoding_fault
+from sdsum_core.inputs import Sentence
 
 _HEAD_BYTES = 1 << 20
 _EXCERPT = 300  # letters from each end

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sdsum import cells
 from sdsum.ingest import names
 from sdsum.storage import storage_for
-from sdsum.tables import Column, TableError, read_table
+from sdsum.tables import cells
+from sdsum.tables.reader import Column, TableError, read_table
 from sdsum_core.errors import UsageError
 
 _COLUMNS = [

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from sdsum.ingest.words import CLOSERS, Edge, Word, singly
-from sdsum_core.stories import Sentence
+from sdsum_core.inputs import Sentence
 from sdsum_core.text.joining import join_words
 
 # Sizes count 1 for a Han character and 2 for another word.

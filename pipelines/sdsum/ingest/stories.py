@@ -13,8 +13,8 @@ from sdsum.ingest.rundown import Slot
 from sdsum.ingest.sentences import cut_at, sentences_of
 from sdsum.ingest.speech import Recording
 from sdsum.ingest.words import Word, words_of
-from sdsum.showing.plain import time_code
-from sdsum_core.stories import MAX_STORY_CHARS, Sentence, past_limits
+from sdsum.views.plain import time_code
+from sdsum_core.inputs import MAX_STORY_CHARS, Sentence, past_limits
 
 UNLISTED = "(unlisted)"
 _FARTHEST_START_S = 600  # after the last word; a bulletin may well close with music

@@ -11,20 +11,22 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-from sdsum.dataset.recipe import ModelLocation
+from sdsum.dataset.row_settings import ModelLocation
+from sdsum.input.files import FileDigest, Piece
+from sdsum.input.spill import BATCH_BYTES, Spill, in_batches
 from sdsum.pipeline.steps import ReadPieces, SummarizeAndPublish, plain_errors, single
-from sdsum.reading.files import Piece, Survey
-from sdsum.reading.spill import BATCH_BYTES, Spill, in_batches
-from sdsum.running.dates import Gathered
-from sdsum.running.job import Job
-from sdsum.running.outcome import Outcome
-from sdsum.running.planning import DatePlan
+from sdsum.run.dates import Gathered
+from sdsum.run.job import Job
+from sdsum.run.planning import DatePlan
+from sdsum.run.totals import RunTotals
 
 # This runner works in the calling process, so a pipeline can hand its results back through memory.
 _results: dict[str, list[Any]] = {}
 
 
-def read_chunk(job: Job, spill: Spill, beam_args: tuple[str, ...], pieces: Sequence[Piece]) -> list[Survey]:
+def read_chunk(
+    job: Job, spill: Spill, beam_args: tuple[str, ...], pieces: Sequence[Piece]
+) -> list[FileDigest]:
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         parcels, surveys = (
             single(pipeline, "Chunk", pieces) | beam.FlatMap() | ReadPieces(job.selection.fields)
@@ -37,7 +39,7 @@ def read_chunk(job: Job, spill: Spill, beam_args: tuple[str, ...], pieces: Seque
 
 def summarize_chunk(
     job: Job, model: ModelLocation, spill: Spill, beam_args: tuple[str, ...], plans: Sequence[DatePlan]
-) -> list[Outcome]:
+) -> list[RunTotals]:
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         return (
             single(pipeline, "Chunk", plans) | beam.FlatMap(_gather, spill) | SummarizeAndPublish(job, model)

@@ -8,13 +8,13 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 
-from sdsum.dataset.recipe import ModelLocation
-from sdsum.reading.files import Piece, Survey, read_piece
-from sdsum.reading.selection import Fields
-from sdsum.reading.spill import BATCH_BYTES
-from sdsum.running.dates import publish_dates, summarize_dates
-from sdsum.running.job import Job
-from sdsum.running.outcome import Outcome
+from sdsum.dataset.row_settings import ModelLocation
+from sdsum.input.files import FileDigest, Piece, read_piece
+from sdsum.input.options import Fields
+from sdsum.input.spill import BATCH_BYTES
+from sdsum.run.dates import publish_dates, summarize_dates
+from sdsum.run.job import Job
+from sdsum.run.totals import RunTotals
 from sdsum_core.errors import SdsumError
 
 NAMESPACE = "sdsum"
@@ -32,7 +32,7 @@ class ReadPieces(beam.PTransform):
 
 def _read(piece: Piece, fields: Fields) -> Iterator[Any]:
     for item in read_piece(piece, fields):
-        if isinstance(item, Survey):
+        if isinstance(item, FileDigest):
             Metrics.counter(NAMESPACE, "bytes_read").inc(piece.end - piece.start)
             Metrics.counter(NAMESPACE, "records_read").inc(int(item.days["records"].sum()) + item.keyless)
             yield beam.TaggedOutput("aside", item)
@@ -80,7 +80,7 @@ def _second(impulse: bytes, value: Any) -> Any:
     return value
 
 
-def count(outcome: Outcome) -> Outcome:
+def count(outcome: RunTotals) -> RunTotals:
     for name, amount in outcome.counts.items():
         Metrics.counter(NAMESPACE, name).inc(amount)
     Metrics.counter(NAMESPACE, "faults").inc(len(outcome.rejects))

@@ -9,15 +9,15 @@ from typing import Any, Self
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 
-from sdsum.dataset.recipe import ModelLocation, Recipe
+from sdsum.dataset.row_settings import ModelLocation, RowSettings
+from sdsum.input.date_records import DateRecords, date_of
+from sdsum.input.dicts import read_dicts
+from sdsum.input.faults import Reject
+from sdsum.input.grouping import group
+from sdsum.input.records import REFERENCES, SENTENCES, RecordType
 from sdsum.pipeline.steps import NAMESPACE, batched, count, forked, side_input
-from sdsum.reading.dicts import read_dicts
-from sdsum.reading.faults import Reject
-from sdsum.reading.grouping import group
-from sdsum.reading.parcels import Parcel, date_of
-from sdsum.reading.records import REFERENCES, SENTENCES, Kind
-from sdsum.running.dates import summarize_grouped
-from sdsum.running.outcome import Outcome
+from sdsum.run.dates import summarize_grouped
+from sdsum.run.totals import RunTotals
 from sdsum_core.settings import Limit, RougeUnit
 
 RECORDS_A_PARCEL = 10_000
@@ -48,7 +48,7 @@ class SummarizeStories(beam.PTransform):
         self._location = ModelLocation.find(self.model)
         manifest = self._location.manifest
         limit = Limit.given(self.ratio, self.max_sentences, self.max_chars, self.max_seconds)
-        self._recipe = Recipe(
+        self._recipe = RowSettings(
             manifest.model_id, manifest.settings(self.method, self.vectors, limit, self.rouge_unit)
         )
 
@@ -86,16 +86,16 @@ class SummarizeStories(beam.PTransform):
         return (rows, rejects) if self.gives_rejects else rows
 
 
-def _pack(records: list[Any], kind: Kind) -> Iterator[Any]:
+def _pack(records: list[Any], kind: RecordType) -> Iterator[Any]:
     for item in read_dicts(records, kind):
         yield beam.TaggedOutput("aside", item) if isinstance(item, Reject) else item
 
 
-def _summarize(dates: list[list[Parcel]], recipe: Recipe, model: ModelLocation) -> Iterator[Any]:
+def _summarize(dates: list[list[DateRecords]], recipe: RowSettings, model: ModelLocation) -> Iterator[Any]:
     grouped = group([parcel for parcels in dates for parcel in parcels], recipe.timed_only)
     rows, outcome = summarize_grouped(grouped, recipe, model)
     counts = {"stories_written": len(rows), "references_unmatched": len(grouped.unmatched)}
-    count(Outcome(outcome.counts | counts))
+    count(RunTotals(outcome.counts | counts))
     for (day, _), row in zip(grouped.keys, rows.to_pylist(), strict=True):
         yield {"broadcast_date": date_of(day), **row}
     yield from (beam.TaggedOutput("aside", reject) for reject in grouped.rejects)

@@ -6,15 +6,15 @@ from typing import Any
 
 import apache_beam as beam
 
-from sdsum.dataset.recipe import ModelLocation
+from sdsum.dataset.row_settings import ModelLocation
+from sdsum.input.date_records import DateRecords
+from sdsum.input.files import FileDigest, Piece, list_sources
 from sdsum.pipeline.steps import ReadPieces, SummarizeAndPublish, batched, count, forked, single
-from sdsum.reading.files import Piece, Survey, list_sources
-from sdsum.reading.parcels import Parcel
-from sdsum.running.dates import Gathered
-from sdsum.running.job import Job
-from sdsum.running.outcome import Outcome
-from sdsum.running.planning import DatePlan, pieces_for, plan_dates, recall, second_reading, skip
-from sdsum.running.report import finish
+from sdsum.run.dates import Gathered
+from sdsum.run.job import Job
+from sdsum.run.planning import DatePlan, pieces_for, plan_dates, recall, second_reading, skip
+from sdsum.run.report import finish
+from sdsum.run.totals import RunTotals
 
 
 @dataclass(eq=False)
@@ -61,7 +61,7 @@ class SummarizeArchive(beam.PTransform):
         return (
             [part | f"Count {n}" >> beam.Map(count).with_output_types(Any) for n, part in enumerate(outcomes)]
             | "Outcomes" >> beam.Flatten()
-            | "Add up" >> beam.CombineGlobally(Outcome.total)
+            | "Add up" >> beam.CombineGlobally(RunTotals.total)
             | "Report" >> beam.Map(_report, self.job)
         )
 
@@ -72,7 +72,7 @@ def _list(job: Job) -> Iterator[Any]:
     yield from (beam.TaggedOutput("aside", survey) for survey in known)
 
 
-def _plan(job: Job, known: Iterable[Survey], read: Iterable[Survey]) -> Iterator[Any]:
+def _plan(job: Job, known: Iterable[FileDigest], read: Iterable[FileDigest]) -> Iterator[Any]:
     plans, outcome = plan_dates(job, known, read)
     yield from plans
     yield beam.TaggedOutput("aside", outcome)
@@ -83,18 +83,18 @@ def _skip(plan: DatePlan, job: Job) -> Iterator[Any]:
     yield beam.TaggedOutput("aside", outcome) if outcome else plan
 
 
-def _needed(job: Job, known: Iterable[Survey], stale: Iterable[DatePlan]) -> Iterator[Piece]:
+def _needed(job: Job, known: Iterable[FileDigest], stale: Iterable[DatePlan]) -> Iterator[Piece]:
     return pieces_for(known, {plan.day for plan in stale})
 
 
-def _by_day(parcels: Iterable[Parcel]) -> Iterator[tuple[int, Any]]:
+def _by_day(parcels: Iterable[DateRecords]) -> Iterator[tuple[int, Any]]:
     return ((parcel.day, parcel) for parcel in parcels)
 
 
 def _gather(day: int, items: Iterable[Any]) -> Iterator[Gathered]:
     """A date without a plan needs no work."""
     plans: list[DatePlan] = []
-    parcels: list[Parcel] = []
+    parcels: list[DateRecords] = []
     for item in items:
         if isinstance(item, DatePlan):
             plans.append(item)
@@ -103,5 +103,5 @@ def _gather(day: int, items: Iterable[Any]) -> Iterator[Gathered]:
     return ((plan, parcels) for plan in plans)
 
 
-def _report(outcome: Outcome, job: Job) -> str:
+def _report(outcome: RunTotals, job: Job) -> str:
     return str(finish(job, outcome)["status"])

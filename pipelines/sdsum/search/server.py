@@ -9,7 +9,7 @@ from typing import Any
 import urllib3
 from urllib3.exceptions import HTTPError, LocationParseError, MaxRetryError, NewConnectionError, SSLError
 
-from sdsum.showing.plain import one_line
+from sdsum.views.plain import one_line
 from sdsum_core.errors import SdsumError, UsageError
 
 USERNAME, PASSWORD, CA_CERTS = "OPENSEARCH_USERNAME", "OPENSEARCH_PASSWORD", "OPENSEARCH_CA_CERTS"

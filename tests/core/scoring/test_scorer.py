@@ -5,8 +5,8 @@ import pytest
 
 from sdsum_core import rouge
 from sdsum_core.batch import Batch
+from sdsum_core.inputs import Stories
 from sdsum_core.scoring.references import Scorer
-from sdsum_core.stories import Stories
 from sdsum_core.text.segmenting import Segmenter
 from tests.core import newsroom
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sdsum_core import Summarizer
-from sdsum_core.stories import Stories
+from sdsum_core.inputs import Stories
 from sdsum_core.text import tokens
 from sdsum_core.text.faults import Verdict, judge
 from sdsum_core.text.folding import fold_all

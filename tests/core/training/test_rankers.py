@@ -9,16 +9,16 @@ from scipy.special import softmax
 
 from sdsum_core import Model, Reference, Sentence
 from sdsum_core.batch import Batch
+from sdsum_core.features.evidence import Scaling
+from sdsum_core.features.lexicon import Lexicon
+from sdsum_core.features.sentences import speech_features
+from sdsum_core.inputs import Stories
 from sdsum_core.ranking import mre, mrle, network
-from sdsum_core.ranking.evidence import Scaling
 from sdsum_core.ranking.examples import Examples
 from sdsum_core.ranking.expected_rouge import Forecast, best_sets
-from sdsum_core.ranking.features import speech_features
 from sdsum_core.ranking.labels import BINARY, LABELLINGS, Labels, grades
-from sdsum_core.ranking.lexicon import Lexicon
 from sdsum_core.ranking.log_linear import risk_gradient
 from sdsum_core.selection.budget import Budget
-from sdsum_core.stories import Stories
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.text.terms import Bags, Terms
 from sdsum_core.text.tokens import keys_of

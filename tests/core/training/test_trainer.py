@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from sdsum_core import Model, Summarizer, UsageError
-from sdsum_core.stories import Stories
+from sdsum_core.inputs import Stories
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.training import folds
-from sdsum_core.training.recipe import Recipe
+from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.sample import draw
 from sdsum_core.training.trainer import train
 from tests.core import newsroom
 
-QUICK = Recipe(vectors=(), rankers=("mre", "mrle", "min-risk"))
+QUICK = TrainingOptions(vectors=(), rankers=("mre", "mrle", "min-risk"))
 
 
 def loud(rng, chosen):
@@ -76,7 +76,9 @@ def test_the_sample_is_bounded_and_prefers_references_in_any_order():
     "stories", [[["好"]] * 3, [["好"], [], ["……"], ["one two", "three"]], [["港口关闭"]]]
 )
 def test_tiny_archives_train(stories):
-    training = train([Stories.of(stories, ["好"] * len(stories))], Recipe(dimensions=4), Model.builtin())
+    training = train(
+        [Stories.of(stories, ["好"] * len(stories))], TrainingOptions(dimensions=4), Model.builtin()
+    )
     assert Summarizer(training.model, method="dpc", vectors="dbow").summarize(["港口关闭"]).indexes == [0]
 
 
@@ -88,7 +90,7 @@ def test_nothing_to_train_on(archive, message):
 
 def test_with_plenty_of_text_rankers_start_from_nothing(monkeypatch):
     monkeypatch.setattr(folds, "_PLENTY_SENTENCES", 100)
-    archive, recipe = [newsroom.archive(60)], Recipe((), ("mrle",))
+    archive, recipe = [newsroom.archive(60)], TrainingOptions((), ("mrle",))
     ours, afresh = (train(archive, recipe, base) for base in (Model.builtin(), None))
     assert "mrle" not in ours.inherited
     assert (ours.validation["mrle"] == afresh.validation["mrle"]).all()

@@ -12,8 +12,8 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from sdsum_core.catalogue import vectors_module
 from sdsum_core.model import Model
+from sdsum_core.registry import vectors_module
 from sdsum_core.text.tokens import keys_of
 from sdsum_core.vectors import glove, whitening
 from sdsum_core.vectors.corpus import Corpus
@@ -65,7 +65,7 @@ def test_one_sentence_is_enough_to_learn_from(name, text):
 
 def test_learning_is_repeatable_whatever_the_hash_seed():
     script = f"""
-from sdsum_core.catalogue import vectors_module
+from sdsum_core.registry import vectors_module
 from sdsum_core.model import Model
 from tests.core import topics
 corpus = topics.Corpus.of([topics.batch_of(topics.stories([10] * 24))], dimensions=16)

@@ -6,10 +6,10 @@ import pytest
 from gensim.models import KeyedVectors
 
 from sdsum_core.errors import UsageError
-from sdsum_core.stories import Stories
+from sdsum_core.inputs import Stories
 from sdsum_core.text.index import KeyIndex
 from sdsum_core.text.tokens import keys_of
-from sdsum_core.training.recipe import Recipe
+from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.trainer import train
 from sdsum_core.vectors import imported
 from sdsum_core.vectors.embedding import Embedding
@@ -33,7 +33,9 @@ def read(folder, content, name="words.vec"):
 
 def trained(folder, sentence):
     (folder / "words.vec").write_text(TEXT, encoding="utf-8")
-    return train([Stories.of([[sentence]])], Recipe((), word_vectors=folder / "words.vec"), None).model
+    return train(
+        [Stories.of([[sentence]])], TrainingOptions((), word_vectors=folder / "words.vec"), None
+    ).model
 
 
 def vectors_of(parsed, words):

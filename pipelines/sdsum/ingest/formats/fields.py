@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Callable
 from typing import Any
 
-from sdsum import cells
+from sdsum.tables import cells
 
 Json = Any
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sdsum import cells
 from sdsum.ingest.formats import fields
 from sdsum.ingest.formats.labels import with_speakers
 from sdsum.ingest.speech import Recording, Span
+from sdsum.tables import cells
 from sdsum_core.text.joining import join_words
 
 _TIME = r"(?:\d+:)?\d+:\d\d?(?:[.,]\d+)?"

@@ -1,0 +1,1 @@
+"""CSV, JSON Lines and spreadsheets, and the values in their cells."""

@@ -1,0 +1,214 @@
+"""The one reader of CSV and JSON Lines, as users save them.
+
+columns = [Column("story_id", cells.text, required=True), Column("ranked", cells.boolean)]
+for line, row in read_table(stream, "references.csv", columns):
+    row["story_id"], row["ranked"]  # every column is there; an empty cell is None
+"""
+
+import csv
+import io
+import itertools
+import json
+import re
+import reprlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO, Any, NamedTuple
+
+from sdsum.tables import cells
+from sdsum_core.errors import SdsumError
+
+SEPARATORS = ",;\t|"
+MAX_TITLE_LINES = 100
+MAX_LINE_CHARS = 1 << 24
+
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+# How R, pandas, databases and spreadsheets write a missing value. In a text column these are text.
+_MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"})
+_DECIMAL_COMMA = re.compile(r"\d+,\d+")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+_RawRows = Iterator[tuple[int, dict[str, Any]]]
+
+
+class TableError(SdsumError):
+    """The table cannot be read. The message starts with its name."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    parse: Callable[[object], Any]  # a function of `sdsum.tables.cells`
+    required: bool = False
+    aliases: tuple[str, ...] = ()
+    default: Any = None  # for an empty cell; with one, a required column may have empty cells
+
+
+class Row(NamedTuple):
+    line: int
+    values: dict[str, Any]
+
+
+def read_table(
+    stream: IO[bytes], name: str, columns: Sequence[Column], encoding: str = "utf-8", option: str = ""
+) -> Iterator[Row]:
+    """Stream the rows of a table; its content tells CSV from JSON Lines. Other columns are ignored.
+
+    `option` is the command's way to name another encoding, if it has one.
+    """
+    if name.lower().endswith(_WORKBOOKS):
+        raise TableError(f"{name}: it is a workbook; save its sheet as CSV UTF-8")
+    decoded = io.TextIOWrapper(stream, encoding, newline=None)
+    try:
+        lines = _lines(decoded)
+        head = list(itertools.islice(lines, MAX_TITLE_LINES))
+        first = next((line for line in head if line.strip()), None)
+        if first is None:
+            raise ValueError("the file is empty")
+        read = _json_rows if first.lstrip().startswith("{") else _csv_rows
+        yield from _typed(read(head, lines, columns), columns)
+    except UnicodeError:
+        raise TableError(f"{name}: {encoding_fault(encoding, option)}") from None
+    except ValueError as error:
+        raise TableError(f"{name}: {error}") from None
+    finally:
+        if not stream.closed:
+            decoded.detach()  # the stream stays the caller's to close
+
+
+def encoding_fault(encoding: str, option: str) -> str:
+    other = f", or name its encoding with {option} (gb18030, big5, utf-16, cp1252)" if option else ""
+    return f"the file is not {encoding.upper()} text; save it as UTF-8{other}"
+
+
+def _lines(decoded: IO[str]) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: decoded.readline(MAX_LINE_CHARS), ""), 1):
+        if len(line) == MAX_LINE_CHARS:
+            raise ValueError(f"line {number} is past the limit of {MAX_LINE_CHARS:,} characters")
+        yield line.lstrip("\ufeff")  # files joined end to end have a mark in the middle too
+
+
+def _key(heading: str) -> str:
+    """`Story ID`, `story-id` and `storyId` are one heading."""
+    return re.sub(r"[\W_]+", "", heading).casefold()
+
+
+def _find(headings: Sequence[str], columns: Sequence[Column]) -> dict[str, list[int]]:
+    """The places of each column among the headings. Its own name goes before its aliases."""
+    keys = [_key(heading) for heading in headings]
+    found = {}
+    for column in columns:
+        if key := next((key for key in map(_key, (column.name, *column.aliases)) if key in keys), None):
+            found[column.name] = [place for place, other in enumerate(keys) if other == key]
+    return found
+
+
+def _only_places(found: dict[str, list[int]], line: int) -> dict[str, int]:
+    for name, places in found.items():
+        if len(places) > 1:
+            raise ValueError(f"line {line} names {name} {len(places)} times; keep one")
+    return {name: places[0] for name, places in found.items()}
+
+
+def _header(head: list[str], columns: Sequence[Column]) -> tuple[int, str, list[str]]:
+    """The first line that names every required column: its number, its separator and its headings."""
+    required = [column.name for column in columns if column.required]
+    missing = required
+    for number, line in enumerate(head, 1):
+        for separator in SEPARATORS:
+            headings = line.split(separator)
+            lacking = [name for name in required if name not in _find(headings, columns)]
+            if not lacking:
+                return number, separator, _split_header(line, separator)
+            missing = min(missing, lacking, key=len)
+    raise ValueError(
+        f"no column named {' or '.join(missing)}; the table needs a header row with {', '.join(required)}, "
+        "separated by commas, semicolons or tabs"
+    )
+
+
+def _split_header(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
+
+
+def _csv_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) -> _RawRows:
+    header_line, separator, headings = _header(head, columns)
+    places = _only_places(_find(headings, columns), header_line)
+    body = itertools.chain(head[header_line:], rest)
+    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
+    width = max(place for place, heading in enumerate(headings) if heading.strip()) + 1
+    line = header_line + 1
+    try:
+        for row in reader:
+            if "".join(row[width:]).strip():
+                raise ValueError(
+                    f"line {line} has more cells than the header; quote any text that holds {separator!r}"
+                )
+            if "".join(row).strip() and row != headings:
+                yield line, {name: row[place] for name, place in places.items() if place < len(row)}
+            line = header_line + reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f"line {line}: {error}; a quoted cell must end with a quote, and any quote inside it be doubled"
+        ) from None
+
+
+def _json_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) -> _RawRows:
+    keys: list[str] = []
+    places: dict[str, int] = {}
+    for number, line in enumerate(itertools.chain(head, rest), 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except ValueError, RecursionError:
+            record = None
+        if not isinstance(record, dict):
+            raise ValueError(f"line {number} is not a whole JSON object; JSON Lines has one on each line")
+        if list(record) != keys:
+            keys = list(record)
+            places = _only_places(_find(keys, columns), number)
+            if lacking := [
+                column.name for column in columns if column.required and column.name not in places
+            ]:
+                raise ValueError(
+                    f"line {number} has no {' or '.join(lacking)}; add the field, or rename yours"
+                )
+        yield number, {name: record[keys[place]] for name, place in places.items()}
+
+
+def _typed(rows: _RawRows, columns: Sequence[Column]) -> Iterator[Row]:
+    numeric = [column.name for column in columns if column.parse in (cells.number, cells.seconds)]
+    decimal_comma = False
+    doubtful = ""
+    defaults = {column.name: column.default for column in columns}
+    for line, raw in rows:
+        values = defaults.copy()
+        for column in columns:
+            if column.required or column.name in raw:
+                values[column.name] = _cell(raw.get(column.name), column, line)
+        yield Row(line, values)
+        for name in numeric:
+            if isinstance(cell := raw.get(name), str):
+                decimal_comma = decimal_comma or bool(_DECIMAL_COMMA.fullmatch(cell))
+                if not doubtful and _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+                    doubtful = f"line {line}: {name} {cell!r}"
+        if decimal_comma and doubtful:
+            raise ValueError(f"{doubtful} is unclear beside decimal commas; drop the thousands separators")
+
+
+def _cell(value: object, column: Column, line: int) -> Any:
+    if isinstance(value, str):
+        bare = value.strip()
+        if not bare or (column.parse is not cells.text and bare.lower() in _MISSING):
+            value = None
+    elif value != value:  # NaN, which is how Python writes a missing number into JSON
+        value = None
+    if value is None:
+        if column.required and column.default is None:
+            raise ValueError(f"line {line} has no {column.name}; fill it in, or delete the row")
+        return column.default
+    try:
+        return column.parse(value)
+    except ValueError as error:
+        raise ValueError(f"line {line}: {column.name} {reprlib.repr(value)} {error}") from None

@@ -1,0 +1,83 @@
+"""Finding what to show: the dates, their rows, and their transcripts."""
+
+import datetime
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from sdsum.dataset.layout import Dataset
+from sdsum.input.faults import Reject
+from sdsum.input.options import Fields, ReadOptions
+from sdsum.views.stories import ShownStory
+
+ENOUGH_STORIES = 20
+
+Transcripts = Mapping[str, Sequence[Mapping[str, Any]]]  # sentences by story id
+
+
+def holding(dataset: Dataset, dates: Iterable[datetime.date], story_id: str) -> Iterator[datetime.date]:
+    return (date for date in dates if story_id in _story_ids(dataset, date))
+
+
+def latest(dataset: Dataset, dates: Sequence[datetime.date]) -> Sequence[datetime.date]:
+    """As many of the last dates as give enough to read."""
+    stories = 0
+    for taken, date in enumerate(reversed(dates), 1):
+        stories += len(_story_ids(dataset, date))
+        if stories >= ENOUGH_STORIES:
+            return dates[-taken:]
+    return dates
+
+
+def stories_of(
+    dataset: Dataset, date: datetime.date, story_id: str | None, transcripts: Transcripts | None
+) -> list[ShownStory]:
+    """In the order of broadcast, as far as the rows tell it."""
+    table = dataset.rows(date)
+    stories = [
+        ShownStory.of(
+            {"broadcast_date": date, **row},
+            None if transcripts is None else transcripts.get(row["story_id"], ()),
+        )
+        for row in (table.to_pylist() if table else ())
+        if story_id in (None, row["story_id"])
+    ]
+    return sorted(stories, key=lambda story: story.running_order)
+
+
+def read_transcripts(
+    dataset: Dataset,
+    inputs: Sequence[str],
+    date: datetime.date,
+    selection: ReadOptions,
+    set_aside: Callable[[Reject], object],
+) -> Transcripts:
+    from sdsum.input.archive import read_stories  # slow to import, and seldom needed
+
+    transcripts = {}
+    that_day = replace(selection, since=date, until=date, fields=_fields(dataset, selection.fields))
+    for stories in read_stories(inputs, selection=that_day, set_aside=set_aside):
+        columns = stories.indexes.tolist(), stories.texts, stories.start_s.tolist(), stories.speakers
+        sentences = [
+            {"sentence_index": index, "text": text, "start_s": start_s, "speaker": speaker}
+            for index, text, start_s, speaker in zip(*columns, strict=True)
+        ]
+        for key, (begin, end) in zip(stories.keys, pairwise(stories.starts.tolist()), strict=True):
+            transcripts[key.partition("/")[2]] = sentences[begin:end]
+    return transcripts
+
+
+def _fields(dataset: Dataset, given: Fields) -> Fields:
+    """What is left out is as the dataset remembers it, less the fields that only references have."""
+    from sdsum.input.records import SENTENCES
+
+    description = dataset.description()[0] or {}
+    known = Fields.parse(description.get("fields", ()), description.get("timezone"))
+    mapped = tuple(field for field in known.mapped if field.name in SENTENCES.schema.names)
+    return Fields(given.mapped or mapped, given.timezone or known.timezone)
+
+
+def _story_ids(dataset: Dataset, date: datetime.date) -> list[str]:
+    table = dataset.rows(date, ["story_id"])
+    return table["story_id"].to_pylist() if table else []

@@ -1,0 +1,56 @@
+"""An evaluation as JSON. It holds no text of any story."""
+
+import json
+import math
+from dataclasses import asdict
+
+from sdsum.views.evaluation.intake import Intake
+from sdsum_core.evaluation.results import METRICS, Evaluation, Result
+
+FORMAT = 1
+
+
+def as_json(evaluation: Evaluation, intake: Intake) -> str:
+    document = {
+        "format": FORMAT,
+        "signature": evaluation.signature,
+        "limit": {evaluation.limit.kind: evaluation.limit.value},
+        "model_id": evaluation.model_id,
+        "default": evaluation.default,
+        "folds": evaluation.folding and asdict(evaluation.folding),
+        "counts": {
+            "stories_scored": evaluation.stories,
+            "stories_trained_on": evaluation.trained_on,
+            "stories_without_reference": evaluation.unreferenced,
+            "stories_set_aside": intake.stories_set_aside,
+            "files_set_aside": intake.files_set_aside,
+            "references_unmatched": intake.unmatched,
+        },
+        "methods": {r.label: _figures(evaluation, r) for r in (evaluation.oracle, *evaluation.ranking)},
+        "unmatched_references": intake.unmatched_examples,
+        "faults": [reject._asdict() for reject in intake.rejects],
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False, default=str) + "\n"
+
+
+def _figures(evaluation: Evaluation, result: Result) -> dict[str, object]:
+    scores = {}
+    for metric in METRICS:
+        gain = result.gain_over(evaluation.lead, metric)
+        scores[metric] = {
+            "f": _number(result.mean(metric)),
+            "p": _number(result.precision[metric]),
+            "r": _number(result.recall[metric]),
+            "over_lead": _number(gain.mean),
+            "margin": _number(gain.margin),
+        }
+    return {
+        **scores,
+        "gap_closed": _number(evaluation.gap_closed(result)),
+        "length": {name: _number(mean) for name, mean in result.length.items()},
+        "cpu_seconds": _number(result.cpu_seconds),
+    }
+
+
+def _number(value: float | None) -> float | None:
+    return round(value, 6) if value is not None and math.isfinite(value) else None

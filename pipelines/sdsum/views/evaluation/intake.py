@@ -1,0 +1,34 @@
+"""What the reader turned away before an evaluation saw it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from sdsum.input.faults import Reject
+
+_SHOWN = 10
+
+
+@dataclass
+class Intake:
+    rejects: list[Reject] = field(default_factory=list)
+    unmatched: int = 0  # references without a story
+    unmatched_examples: list[str] = field(default_factory=list)
+
+    def no_story(self, key: str) -> None:
+        self.unmatched += 1
+        if len(self.unmatched_examples) < _SHOWN:
+            self.unmatched_examples.append(key)
+
+    @property
+    def stories_set_aside(self) -> int:
+        return len({(reject.broadcast_date, reject.story_id) for reject in self.rejects if reject.story_id})
+
+    @property
+    def files_set_aside(self) -> int:
+        """In whole or in part."""
+        return len({reject.file for reject in self.rejects if not reject.story_id})
+
+    def fault_lines(self) -> Iterator[str]:
+        yield from (f"Set aside: {reject}" for reject in self.rejects[:_SHOWN])
+        if len(self.rejects) > _SHOWN:
+            yield f"And {len(self.rejects) - _SHOWN:,} more, which --json lists."

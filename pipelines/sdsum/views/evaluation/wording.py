@@ -1,0 +1,93 @@
+"""The words and figures that the table and the page have in common."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from sdsum.console import counted
+from sdsum.views.evaluation.intake import Intake
+from sdsum_core.evaluation.results import Evaluation, Result
+from sdsum_core.scoring.comparison import Gain
+
+# By kind of limit: the length that it bounds, that length's heading, and its format.
+_LENGTHS = {
+    "ratio": ("ratio", "length", ".1%"),
+    "max_sentences": ("sentences", "sent.", ".2f"),
+    "max_chars": ("chars", "chars", ".0f"),
+    "max_seconds": ("seconds", "sec.", ".1f"),
+}
+_NAMED = 5
+
+
+def stories(count: int) -> str:
+    return counted(count, "story", "stories")
+
+
+def setup(evaluation: Evaluation) -> str:
+    folding, models = evaluation.folding, f"model {evaluation.model_id}"
+    if folding:
+        groups = f" of {folding.groups:,} groups" if folding.groups else ""
+        models = f"cross-validated in {len(folding.defaults)} folds{groups}"
+    return f"{stories(evaluation.stories)}, {evaluation.limit}, {models}"
+
+
+def length_heading(evaluation: Evaluation) -> str:
+    return _LENGTHS[evaluation.limit.kind][1]
+
+
+def length(evaluation: Evaluation, result: Result) -> str:
+    name, _, form = _LENGTHS[evaluation.limit.kind]
+    return format(result.length[name], form)
+
+
+def interval(gain: Gain) -> str:
+    return f"{gain.mean:+z.3f} ± {f'{gain.margin:.3f}' if math.isfinite(gain.margin) else '?':5}"
+
+
+def milliseconds(evaluation: Evaluation, result: Result) -> str:
+    each = evaluation.milliseconds(result)
+    return "<0.01" if each < 0.01 else f"{each:.{0 if each >= 100 else 1 if each >= 10 else 2}f}"
+
+
+def verdict(evaluation: Evaluation) -> Iterator[str]:
+    best, *others = evaluation.ranking
+    lead = evaluation.lead
+    if not others:
+        return
+    ahead = [result for result in evaluation.ranking if result.gain_over(lead).is_shown]
+    if not ahead:
+        yield "No method is clearly better than lead."
+        return
+    if ahead[0] is not best:
+        yield f"The best is {best.label}, but not clearly better than lead; {ahead[0].label} is."
+        return
+    gap = evaluation.gap_closed(best)
+    yield f"The best is {best.label}" + (f", {gap:.0%} of the way from lead to the oracle." if gap else ".")
+    if close := [other.label for other in others if not best.gain_over(other).is_shown]:
+        more = f" and {len(close) - _NAMED} more" if len(close) > _NAMED else ""
+        yield f"Not clearly behind it: {', '.join(close[:_NAMED])}{more}."
+
+
+def notes(evaluation: Evaluation, intake: Intake) -> Iterator[str]:
+    """What a reader must know to trust the figures."""
+    folding = evaluation.folding
+    if folding and evaluation.default in evaluation.results:
+        chosen = (f"{label} in {count}" for label, count in Counter(folding.defaults).most_common())
+        yield f"The default is each fold's own: {', '.join(chosen)}."
+    if folding and folding.base_had_seen:
+        yield (
+            f"The built-in model was trained on {folding.base_had_seen:,} of these stories, "
+            "so the folds started from nothing, not from it."
+        )
+    if evaluation.trained_on:
+        why = "with a copy in another fold" if folding else "that the model was trained on"
+        yield f"Left out: {stories(evaluation.trained_on)} {why}."
+    if evaluation.unreferenced:
+        yield f"Not scored: {stories(evaluation.unreferenced)} without a reference."
+    if intake.unmatched:
+        example = intake.unmatched_examples[0]
+        yield f"No story for {counted(intake.unmatched, 'reference')}, such as {example}."
+    if intake.stories_set_aside:
+        yield f"Set aside: {stories(intake.stories_set_aside)}."
+    if intake.files_set_aside:
+        yield f"Set aside, in whole or in part: {counted(intake.files_set_aside, 'file')}."

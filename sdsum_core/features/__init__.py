@@ -1,0 +1,1 @@
+"""What the rankers know of a sentence."""

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.pipeline.archives import Archive
-
-
-@pytest.fixture
-def archive(tmp_path):
-    return Archive(tmp_path / "新闻 [archive]")

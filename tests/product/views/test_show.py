@@ -1,0 +1,247 @@
+import datetime
+import io
+import json
+import math
+from html.parser import HTMLParser
+from pathlib import Path
+
+import fastavro
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rich.cells import cell_len
+from rich.console import Console
+
+from sdsum.views.media import media_link
+from sdsum.views.plain import known_time, time_code
+from sdsum.views.stories import ShownStory
+from sdsum.views.terminal import print_story
+from tests.product.search.datasets import make_dataset, row, sdsum
+
+SENTENCE_SCHEMA = fastavro.schema.load_schema(Path(__file__).parents[3] / "schemas" / "sentence.avsc")
+DAY = "2024-05-01"
+TRANSCRIPT = ["各位好。", "颱風來了。", "再見。"]
+MEDIA = "https://example.org/news.mp3"
+
+
+class Page(HTMLParser):
+    """Every element as its tag, its attributes and the text that it starts with."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.elements, self.text = [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs), []))
+
+    def handle_data(self, data):
+        self.text += data
+        if self.elements:
+            self.elements[-1][2].append(data)
+
+    def texts(self, wanted):
+        return [pieces[0] for tag, _, pieces in self.elements if tag == wanted]
+
+    def links(self):
+        return [attributes["href"] for tag, attributes, _ in self.elements if tag == "a"]
+
+
+def archive(folder, texts, story_id="storm", speaker=None):
+    story = {"story_id": story_id, "broadcast_date": datetime.date.fromisoformat(DAY), "speaker": speaker}
+    records = [story | {"sentence_index": i, "text": t, "start_s": 60 + 5.5 * i} for i, t in enumerate(texts)]
+    with (folder / "input.avro").open("wb") as file:
+        fastavro.writer(file, SENTENCE_SCHEMA, records[::-1])
+    return folder / "input.avro"
+
+
+def page_of(dataset, *options):
+    result = sdsum("show", dataset, "--html", dataset.parent / "day.html", *options)
+    assert result.exit_code == 0, result.output
+    return Page(dataset.parent / "day.html")
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    scores = {"rouge_1_f": 0.5, "rouge_2_f": 0.25, "rouge_l_f": 0.4}
+    storm = row("storm", TRANSCRIPT[1], channel="tv", media_uri=MEDIA, keywords=["颱風", "警報"], **scores)
+    silent = row("silent", sentences=[], flags=["no-speech"], sentence_count=1)
+    return make_dataset(tmp_path / "summaries", {"2024-04-30": [silent], DAY: [storm]})
+
+
+def test_the_terminal_view(dataset):
+    assert sdsum("show", dataset).stdout.splitlines() == [
+        "2024-04-30  silent  [no-speech]",
+        "  0 of 1 sentence",
+        "",
+        "2024-05-01  storm  tv",
+        "  1:05  颱風來了。",
+        "  颱風, 警報",
+        "  1 of 3 sentences · ROUGE-1/2/L 0.50 0.25 0.40",
+        "",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "shown"),
+    [
+        (["--date", "2024/4/30"], "silent"),
+        (["--story", "silent"], "silent"),
+        (["--since", DAY], "storm"),
+        (["--date", DAY, "--story", "storm"], "storm"),
+    ],
+)
+def test_choosing_stories(dataset, options, shown):
+    lines = sdsum("show", dataset, *options).stdout.splitlines()
+    assert [line.split()[1] for line in lines if line.startswith("2024")] == [shown]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--date", "2020-01-01"], "runs from 2024-04-30 to 2024-05-01"),
+        (["--date", DAY, "--story", "silent"], "no story 'silent' on 2024-05-01"),
+        (["--date", DAY, "--until", DAY], "either --date"),
+    ],
+)
+def test_asking_for_what_is_not_there(dataset, options, message):
+    result = sdsum("show", dataset, *options)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_a_long_archive_shows_its_latest_dates_and_says_so(tmp_path):
+    dates = {f"2024-05-0{day}": [row(str(n)) for n in range(12)] for day in range(1, 6)}
+
+    result = sdsum("show", make_dataset(tmp_path, dates))
+    assert {line[:10] for line in result.stdout.splitlines() if line[:1] == "2"} == {
+        "2024-05-04",
+        "2024-05-05",
+    }
+    assert "the latest 2 of 5 dates" in result.stderr
+
+
+def test_stories_come_in_the_order_of_broadcast(tmp_path):
+    dataset = make_dataset(tmp_path / "summaries", {DAY: [row("a", start_s=90.0), row("b", start_s=5.0)]})
+    assert page_of(dataset).texts("h2") == ["b", "a"]
+
+
+def test_a_transcript_in_the_terminal(dataset, tmp_path):
+    lines = sdsum("show", dataset, "--input", archive(tmp_path, TRANSCRIPT)).stdout.splitlines()
+    assert lines[1:4] == ["  1:00  各位好。", "* 1:05  颱風來了。", "  1:11  再見。"]
+
+
+def test_the_input_is_read_with_the_fields_that_the_dataset_remembers(dataset, tmp_path):
+    description = json.loads((dataset / "_dataset.json").read_text())
+    description["fields"] = ["reference_text=abstract", "story_id=speaker"]
+    (dataset / "_dataset.json").write_text(json.dumps(description))
+
+    page = page_of(dataset, "--input", archive(tmp_path, TRANSCRIPT, story_id="x", speaker="storm"))
+    assert page.texts("mark") == ["颱風來了。"]
+
+
+def test_text_cannot_steer_the_terminal(tmp_path):
+    text = "[bold]a[/] :smile: \x1b[2J\x9b\u202e\r\nb"
+    dataset = make_dataset(tmp_path, {DAY: [row(text, text, channel=text, keywords=[text])]})
+
+    output = sdsum("show", dataset).stdout
+    assert output.count(r"[bold]a[/] :smile: \x1b[2J\x9b\u202e b") == 4
+    assert output.replace("\n", "").isprintable()
+
+
+def test_a_narrow_terminal_wraps_wide_characters_under_the_text():
+    console = Console(file=io.StringIO(), force_terminal=True, color_system=None, width=40)
+    print_story(
+        console,
+        ShownStory.of(
+            row("a", "雨" * 15 + "，" + "雨" * 14 + "。", broadcast_date=DAY, channel=None, programme=None)
+        ),
+    )
+
+    lines = console.file.getvalue().splitlines()
+    assert lines[1:4] == [f"  1:05  {'雨' * 15}，", f"        {'雨' * 14}。", "  1 of 3 sentences"]
+    assert max(map(cell_len, lines)) <= 40
+
+
+def test_the_page_marks_the_chosen_sentences_and_plays_from_each_time_code(dataset, tmp_path):
+    page = page_of(dataset, "--input", archive(tmp_path, TRANSCRIPT))
+
+    assert page.texts("h1") == ["Wednesday 1 May 2024"]
+    assert page.texts("mark") == ["颱風來了。"]
+    assert all(sentence in page.text for sentence in TRANSCRIPT)
+    assert page.links() == ["#story-1", *(f"{MEDIA}#t={t}" for t in (65.5, 60, 65.5, 71)), MEDIA]
+
+
+def test_a_transcript_corrected_since_is_not_passed_off_as_the_summarised_one(dataset, tmp_path):
+    page = page_of(dataset, "--input", archive(tmp_path, ["各位好。", "颱風走了。", "再見。"]))
+
+    assert page.texts("mark") == []
+    assert "not the transcript that the summary was made from" in page.text
+
+
+def test_a_missing_transcript_is_said_to_be_missing(dataset, tmp_path):
+    page = page_of(dataset, "--input", archive(tmp_path, TRANSCRIPT, story_id="another"))
+    assert "颱風來了。" in page.text and "holds no transcript" in page.text
+
+
+def test_a_damaged_input_file_is_named_and_the_page_is_still_written(dataset, tmp_path):
+    (tmp_path / "cut.avro").write_bytes(archive(tmp_path, TRANSCRIPT).read_bytes()[:-9])
+
+    result = sdsum("show", dataset, "--input", tmp_path / "*.avro", "--html", tmp_path / "day.html")
+    assert result.exit_code == 3 and "cut.avro" in result.stderr
+    assert Page(tmp_path / "day.html").texts("mark") == ["颱風來了。"]
+
+
+def test_no_text_adds_an_element_or_an_attribute_to_the_page(tmp_path):
+    def page_with(name, text):
+        folder = tmp_path / name
+        folder.mkdir()
+        columns = dict.fromkeys(("channel", "programme", "language", "method"), text)
+        story = row(text, text, keywords=[text], flags=[text], media_uri=f"{MEDIA}?{text}", **columns)
+        dataset = make_dataset(folder / "summaries", {DAY: [story]})
+        return page_of(dataset, "--input", archive(folder, ["a", text, "b"], text, text))
+
+    text = '"\' onfocus="x()"></style></title><script>x()</script>{{ 7*7 }}'
+    odd, plain = page_with("odd", text), page_with("plain", "text")
+
+    assert [(tag, [*names]) for tag, names, _ in odd.elements] == [(t, [*n]) for t, n, _ in plain.elements]
+    assert odd.texts("mark") == [text]
+    assert not any(tag == "script" or "src" in attributes for tag, attributes, _ in odd.elements)
+
+
+@pytest.mark.parametrize(
+    ("address", "link"),
+    [
+        ("https://example.org/a b.mp3?sig=x%2F&v=1#t=9", "https://example.org/a%20b.mp3?sig=x%2F&v=1#t=100"),
+        ("gs://tapes/2024/#1.wav", "https://storage.cloud.google.com/tapes/2024/%231.wav#t=100"),
+        ("/tapes/雨 #1.wav", "file:///tapes/%E9%9B%A8%20%231.wav#t=100"),
+        ("file:///tapes/a.wav", "file:///tapes/a.wav#t=100"),
+        ("tapes/a.wav", "tapes/a.wav#t=100"),
+        ("java\tscript:x()", "java%09script%3Ax%28%29#t=100"),
+        (" JavaScript:x()", None),
+        ("data:text/html,<script>", None),
+        ("s3://tapes/a.wav", None),
+        ("//example.org/share", None),
+        (r"\\example.org\share", None),
+        ("", None),
+        (None, None),
+    ],
+)
+def test_media_links(address, link):
+    assert media_link(address, 100.0) == link
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.lists(st.sampled_from(["javascript", "data", "file", ":", "/", "\\", "\t", "\0", " ", "a", "#"])))
+def test_a_link_is_a_local_file_or_has_no_scheme(pieces):
+    link = media_link("".join(pieces)) or ""
+    assert link.startswith("file:///") or (":" not in link and not link.startswith("//"))
+    assert link.isprintable() and "\\" not in link
+
+
+@pytest.mark.parametrize(
+    ("seconds", "code"),
+    [(0, "0:00"), (59.99, "0:59"), (3600, "1:00:00"), (None, ""), (math.nan, ""), (math.inf, ""), (-1, "")],
+)
+def test_time_codes(seconds, code):
+    assert time_code(known_time(seconds)) == code
