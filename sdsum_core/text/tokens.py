@@ -9,9 +9,9 @@ import numpy as np
 from sdsum_core.arrays import Ints, offsets, spans
 from sdsum_core.compiled import compiled
 from sdsum_core.text.folding import Folded, fold_all
+from sdsum_core.text.script import COMMON_HAN
 
 OTHER, UNDERSCORE, LETTER, HAN = range(4)
-HAN_CODES = range(0x3400, 0xA000)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -39,7 +39,7 @@ def character_kinds() -> Ints:
     assigned = np.arange(0x40000, dtype=np.uint32)  # later planes hold no letters
     kinds[: len(assigned)] = np.strings.isalnum(assigned.view("U1")) * LETTER
     kinds[ord("_")] = UNDERSCORE
-    kinds[HAN_CODES.start : HAN_CODES.stop] = HAN
+    kinds[COMMON_HAN.start : COMMON_HAN.stop] = HAN
     return kinds
 
 
