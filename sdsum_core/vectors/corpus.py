@@ -10,7 +10,7 @@ import numpy as np
 from sdsum_core.arrays import Bools, Ints, offsets, sums
 from sdsum_core.batch import Batch
 from sdsum_core.text.index import short_keys
-from sdsum_core.text.tokens import HAN_CODES
+from sdsum_core.text.script import COMMON_HAN
 
 _PASSAGE_WORDS = 800  # about the length of a long news story
 _MIN_COUNT = 3
@@ -35,7 +35,7 @@ class Corpus:
             words.append(numbers[batch.terms.of_token])
             lengths = np.diff(batch.words.starts[batch.starts]).tolist()
             parts = [len(p) for n in lengths if n for p in np.array_split(range(n), -(-n // _PASSAGE_WORDS))]
-            han = batch.folded.codes[batch.words.begins] >= HAN_CODES.start
+            han = batch.folded.codes[batch.words.begins] >= COMMON_HAN.start
             chinese.append(2 * sums(han, offsets(parts)) > parts)
             sizes += parts
         flat = np.concatenate(words)
