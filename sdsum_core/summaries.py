@@ -16,6 +16,7 @@ class Summary:
     keywords: list[str]
     flags: list[str]
     rouge: dict[str, float] | None  # by the names in ROUGE_COLUMNS; None without a reference
+    title: str = ""  # in the story's own words; empty if it has no speech
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Summaries:
     scores: Floats  # beside `rows`
 
     texts: list[str]
+    titles: list[str]  # empty for a story without speech
     keywords: list[list[str]]
     flags: list[list[str]]
     word_counts: Ints

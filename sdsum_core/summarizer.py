@@ -10,6 +10,7 @@ import numpy as np
 from sdsum_core.arrays import offsets, sums
 from sdsum_core.batch import Batch, in_parts
 from sdsum_core.describing.keywords import keywords
+from sdsum_core.describing.titles import titles
 from sdsum_core.inputs import Reference, Sentence, Stories
 from sdsum_core.model import Model
 from sdsum_core.scoring.references import Scorer, signature
@@ -77,6 +78,7 @@ class Summarizer:
             rows=np.concatenate([part.rows + first_row for first_row, part in parts]),
             scores=np.concatenate([part.scores for _, part in parts]),
             texts=[text for _, part in parts for text in part.texts],
+            titles=[title for _, part in parts for title in part.titles],
             keywords=[words for _, part in parts for words in part.keywords],
             flags=[flags for _, part in parts for flags in part.flags],
             word_counts=np.concatenate([part.word_counts for _, part in parts]),
@@ -84,6 +86,11 @@ class Summarizer:
             rouge=np.concatenate([part.rouge for _, part in parts]),
             trained_on=np.concatenate([part.trained_on for _, part in parts]),
         )
+
+    def titles(self, stories: Stories) -> list[str]:
+        """Return the titles that `summarize_stories` would give, without choosing any sentences."""
+        batches = (Batch.of(part, self.model.segmenter) for _, part in in_parts(stories))
+        return [title for batch in batches for title in titles(batch)]
 
     def _summarize(self, stories: Stories) -> Summaries:
         model = self.model
@@ -103,6 +110,7 @@ class Summarizer:
             rows=batch.source_rows[rows],
             scores=scores[rows].astype(float),
             texts=[join_sentences(texts[begin:end]) for begin, end in pairwise(starts.tolist())],
+            titles=titles(batch),
             keywords=keywords(batch, model.part("tfidf", Vocabulary), rows),
             flags=batch.flags,
             word_counts=batch.word_counts,
@@ -122,5 +130,6 @@ def _one_by_one(stories: Stories, summaries: Summaries) -> Iterator[Summary]:
             scores=scores[begin:end],
             keywords=summaries.keywords[story],
             flags=summaries.flags[story],
+            title=summaries.titles[story],
             rouge=rouge if stories.references[story] else None,
         )
