@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sdsum.dataset import DESCRIPTION
+from sdsum.dataset.schema import SCHEMA, with_all_columns
 from sdsum.storage import Storage, absolute, storage_for
 from sdsum_core.errors import SdsumError, UsageError
 
-FORMAT = 1
+FORMAT = 2
 _PARTITION = re.compile(r"broadcast_date=(\d{4}-\d\d-\d\d)/summaries\.parquet")
 
 
@@ -72,13 +73,15 @@ class Dataset:
         return dict(sorted(found.items()))
 
     def rows(self, day: date, columns: Sequence[str] | None = None) -> pa.Table | None:
-        """One date's rows in the order of their `story_id`, or None if it is not published."""
+        """Return one date's rows by `story_id`, with the columns of format 2; None if it is not published."""
         path = self.partition_path(day)
         content, _ = self.storage.read(path)
         if content is None:
             return None
         with parsing(path):
-            return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
+            file, names = pq.ParquetFile(pa.BufferReader(content)), columns or SCHEMA.names
+            stored = [name for name in names if name in file.schema_arrow.names]
+            return with_all_columns(file.read(stored or ["story_id"], use_threads=False), names)
 
 
 def check_format(path: str, found: int) -> None:

@@ -15,16 +15,26 @@ import pyarrow.parquet as pq
 
 from sdsum.dataset.layout import FORMAT, Dataset, check_format, parsing
 from sdsum.dataset.row_settings import RowSettings
-from sdsum.dataset.schema import SCHEMA
+from sdsum.dataset.schema import FORMAT_1_SCHEMA, SCHEMA, with_all_columns
 from sdsum_core.errors import SdsumError
 
 MAX_RECEIPTS = 32
 _MAX_METADATA_BYTES = 90_000_000  # Parquet readers refuse 100 MB
 
 # Setting zstd up takes longer than all else for a small column, so only prose gets it.
-_PROSE = ("summary", "sentences.list.element.text", "keywords.list.element")
+_PROSE = (
+    "summary",
+    "sentences.list.element.text",
+    "keywords.list.element",
+    "title",
+    "transcript.list.element.text",
+)
 _LEAVES = [*SCHEMA.names, "flags.list.element"]
-_LEAVES += [f"sentences.list.element.{field.name}" for field in SCHEMA.field("sentences").type.value_type]
+_LEAVES += [
+    f"{name}.list.element.{field.name}"
+    for name in ("sentences", "transcript")
+    for field in SCHEMA.field(name).type.value_type
+]
 _CODECS = dict.fromkeys(_LEAVES, "snappy") | dict.fromkeys(_PROSE, "zstd")
 
 
@@ -84,9 +94,9 @@ def read_partition(dataset: Dataset, day: date) -> tuple[Partition, str | None]:
             for story_id, revision, incomplete, fingerprint, files, recipe in ledger["stories"]
         }
         rows = file.read(use_threads=False).replace_schema_metadata()
-        if rows.schema != SCHEMA or rows["story_id"].to_pylist() != list(origins):
+        if rows.schema not in (SCHEMA, FORMAT_1_SCHEMA) or rows["story_id"].to_pylist() != list(origins):
             raise ValueError("its rows were changed by another program")
-        return Partition(rows, origins, receipts), version
+        return Partition(with_all_columns(rows), origins, receipts), version
 
 
 def read_receipts(dataset: Dataset, day: date) -> tuple[Mapping[str, Receipt], int]:

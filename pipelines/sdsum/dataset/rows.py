@@ -33,6 +33,7 @@ def output_rows(grouped: Grouped, summaries: Summaries, recipe: RowSettings) -> 
         "word_count": summaries.word_counts,
         "summary_word_count": summaries.summary_word_counts,
         "flags": flags,
+        "transcript": pa.nulls(len(flags), SCHEMA.field("transcript").type),
         "method": pa.repeat(recipe.settings.method, len(flags)),
         "model_id": pa.repeat(recipe.model_id, len(flags)),
         **{

@@ -22,6 +22,11 @@ DAYS = np.dtype([("day", "<i4"), ("digest", "<u8"), ("records", "<i8"), ("size",
 Days = NDArray[Any]
 
 _FRAMING_BYTES = 1000
+# A column's place here is part of its hash, and datasets store the hashes: add new columns at the end.
+_HASHED = [
+    *("story_id", "broadcast_date", "sentence_index", "revision", "language", "channel", "programme"),
+    *("media_uri", "start_s", "end_s", "speaker", "confidence", "features", "fingerprint", "kind", "title"),
+]
 _SCHEMAS = {
     SENTENCES.name: SENTENCES.schema.append(pa.field("fingerprint", pa.uint64())),
     REFERENCES.name: REFERENCES.schema,
@@ -67,11 +72,7 @@ def pack(table: pa.Table, kind: RecordType, file: str) -> tuple[Days, Iterator[D
         batch = batch.append_column(
             "fingerprint", pa.array(hash_rows([batch["sentence_index"], batch["text"]]))
         )
-    hashed = [
-        c
-        for name, c in zip(batch.column_names, batch.columns, strict=True)
-        if name != "text" or kind != SENTENCES
-    ]
+    hashed = batch.select(_HASHED).columns if kind == SENTENCES else batch.columns
     # A dataset records which file each story came from, so a sentence that moves has changed.
     origin = hashlib.blake2b(os.fsencode(file) if kind == SENTENCES else b"", digest_size=8).digest()
     hashes = mixed(hash_rows(hashed) + np.frombuffer(origin, "<u8"))

@@ -21,7 +21,8 @@ from sdsum_core.inputs import (
     past_limits,
 )
 
-STORY_FIELDS = ("channel", "programme", "language", "media_uri")
+STORY_FIELDS = ("channel", "programme", "language", "media_uri", "title", "kind")
+KINDS = ("story", "headlines", "advert", "link")
 _DETAILS = ("start_s", "end_s", "speaker", "confidence")
 
 Key = tuple[int, str]  # day, story_id
@@ -34,7 +35,7 @@ class Grouped:
     starts: Ints
     sentences: pa.Table
     keys: list[Key]
-    about: pa.Table  # a row a story: story_id, revision and STORY_FIELDS
+    about: pa.Table  # a row a story: story_id, revision, STORY_FIELDS, start_s and end_s
     incomplete: Bools
     files: list[list[str]]
     references: list[list[Reference]]
@@ -76,10 +77,14 @@ def group(parcels: Sequence[DateRecords], timed_only: bool = False) -> Grouped:
         table = _fullest_copy_first(table, repeated)
     reasons = _conflicts(table, story, indexes, repeated)
     for name in STORY_FIELDS:
-        about = about.append_column(name, _first_given(table[name], story, len(keys)))
+        given = _first_given(table[name], story, len(keys))
+        about = about.append_column(name, _known_kinds(given) if name == "kind" else given)
     if repeated.any():
         table, story, indexes = table.filter(~repeated), story[~repeated], indexes[~repeated]
         starts = _starts(story)
+    for name, extreme in (("start_s", np.fmin), ("end_s", np.fmax)):
+        times = extreme.reduceat(table[name].to_numpy(), starts[:-1])
+        about = about.append_column(name, pa.array(times, pa.float64(), from_pandas=True))
     reasons = _unfit(table, story, starts, timed_only) | reasons
 
     sizes = np.diff(starts)
@@ -186,6 +191,12 @@ def _first_given(column: pa.ChunkedArray, story: Ints, stories: int) -> pa.Chunk
     firsts = np.full(stories, -1)
     firsts[story[rows]] = rows
     return column.take(pa.array(firsts, mask=firsts < 0))
+
+
+def _known_kinds(kinds: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return `story` for any other value: an archive's own `kind`, such as `news`, must hide nothing."""
+    kinds = pc.utf8_lower(pc.utf8_trim_whitespace(kinds))
+    return pc.if_else(pc.is_in(kinds, pa.array(KINDS)), kinds, KINDS[0])
 
 
 def _references(parcels: Sequence[DateRecords]) -> dict[Key, list[Reference]]:

@@ -13,6 +13,7 @@ _TIMES = ("broadcast_date", "start_s", "end_s")
 _NAMES = (
     *("story_id", "sentence_index", "text", "revision", "language", "channel", "programme", "media_uri"),
     *("speaker", "confidence", "features", "reference_text", "sentence_indexes", "ranked", *_TIMES),
+    *("kind", "title"),
 )
 
 
