@@ -38,6 +38,11 @@ class WithBeamOptions(click.Command):
 @click.option("--max-chars", type=int, metavar="N", help="Or at most this many characters.")
 @click.option("--max-seconds", type=float, metavar="S", help="Or at most this many seconds of speech.")
 @click.option("--rouge-unit", type=click.Choice(["char", "word"]), help="Default: char.")
+@click.option(
+    "--transcripts/--no-transcripts",
+    default=None,
+    help="Store all of each story's sentences too. Default: no.",
+)
 @read_options
 @click.option(
     "--force", is_flag=True, help="Redo unchanged dates, adopt new settings, accept partial stories."
@@ -66,6 +71,7 @@ def summarize(
     max_chars: int | None,
     max_seconds: float | None,
     rouge_unit: RougeUnit | None,
+    transcripts: bool | None,
     selection: ReadOptions,
     force: bool,
     prune: bool,
@@ -111,7 +117,7 @@ def summarize(
                 from sdsum.pipeline.cluster import submit, use_options
             use_options(beam_args)
         given = tuple(map(absolute, references)) if references or no_references else None
-        choices = Choices(model, method, vectors, limit, rouge_unit, given, selection.fields)
+        choices = Choices(model, method, vectors, limit, rouge_unit, given, selection.fields, transcripts)
         scope = Scope.of(inputs, AVRO, selection.exclude)
         request = Request(Dataset(absolute(output)), scope, selection, choices, force, prune, dry_run)
         check(request, may_be_empty=watch)

@@ -33,6 +33,7 @@ _LOADING = threading.Lock()
 class RowSettings:
     model_id: str
     settings: Settings
+    transcripts: bool = False
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
@@ -40,6 +41,7 @@ class RowSettings:
         return cls(
             fields["model_id"],
             Settings(fields["method"], fields["vectors"], Limit(kind, value), fields["rouge_unit"]),
+            fields.get("transcripts", False),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -50,7 +52,9 @@ class RowSettings:
             "vectors": settings.vectors,
             "limit": {settings.limit.kind: settings.limit.value},
             "rouge_unit": settings.rouge_unit,
-        }
+        } | (
+            {"transcripts": True} if self.transcripts else {}
+        )  # left out as in format 1, whose receipts hash this
 
     @cached_property
     def text(self) -> str:

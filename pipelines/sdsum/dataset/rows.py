@@ -2,11 +2,14 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sdsum.dataset.row_settings import RowSettings
 from sdsum.dataset.schema import SCHEMA
 from sdsum.input.grouping import Grouped
 from sdsum_core.summaries import ROUGE_COLUMNS, Summaries
+
+_TRANSCRIPT = SCHEMA.field("transcript").type
 
 
 def output_rows(grouped: Grouped, summaries: Summaries, recipe: RowSettings) -> pa.Table:
@@ -33,7 +36,10 @@ def output_rows(grouped: Grouped, summaries: Summaries, recipe: RowSettings) -> 
         "word_count": summaries.word_counts,
         "summary_word_count": summaries.summary_word_counts,
         "flags": flags,
-        "transcript": pa.nulls(len(flags), SCHEMA.field("transcript").type),
+        "title": pc.coalesce(
+            grouped.about["title"], pa.array([t or None for t in summaries.titles], pa.string())
+        ),
+        "transcript": _transcripts(grouped) if recipe.transcripts else pa.nulls(len(flags), _TRANSCRIPT),
         "method": pa.repeat(recipe.settings.method, len(flags)),
         "model_id": pa.repeat(recipe.model_id, len(flags)),
         **{
@@ -42,3 +48,10 @@ def output_rows(grouped: Grouped, summaries: Summaries, recipe: RowSettings) -> 
         },
     }
     return pa.table(columns, schema=SCHEMA)
+
+
+def _transcripts(grouped: Grouped) -> pa.Array:
+    parts = list(_TRANSCRIPT.value_type)
+    columns = [grouped.sentences[part.name].combine_chunks() for part in parts]
+    sentences = pa.StructArray.from_arrays(columns, fields=parts)
+    return pa.ListArray.from_arrays(grouped.starts.astype(np.int32), sentences, _TRANSCRIPT)

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sdsum.dataset import DESCRIPTION
@@ -24,6 +24,7 @@ class Choices(NamedTuple):
     rouge_unit: RougeUnit | None = None
     references: tuple[str, ...] | None = None
     fields: Fields = Fields()
+    transcripts: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -71,15 +72,16 @@ def decide(dataset: Dataset, choices: Choices, force: bool) -> Decision:
         choices.rouge_unit or before.rouge_unit,
     )
     fields = old.fields if old else Fields()
+    transcripts = bool(old and old.recipe.transcripts) if choices.transcripts is None else choices.transcripts
     memory = StoredSettings(
         old.identity if old else uuid.uuid4().hex,
-        RowSettings(model.manifest.model_id, settings),
+        RowSettings(model.manifest.model_id, settings, transcripts),
         choices.references if choices.references is not None else old.references if old else (),
         Fields(choices.fields.mapped or fields.mapped, choices.fields.timezone or fields.timezone),
     )
     if old and not force:
         remedy = "leave the option out, give another --output, or add --force to adopt it"
-        if memory.recipe != old.recipe:
+        if memory.recipe != replace(old.recipe, transcripts=transcripts):
             raise UsageError(f"{dataset.root} was made with {old.recipe}, not {memory.recipe}; {remedy}")
         if fields.timezone not in (None, memory.fields.timezone):
             raise UsageError(f"{dataset.root} was dated by --timezone {fields.timezone}; {remedy}")
