@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from sdsum_core.errors import ModelError, UsageError
-from sdsum_core.registry import METHODS, VECTORS, check_name
-from sdsum_core.settings import Limit, RougeUnit, Settings
+from sdsum_core.registry import METHODS, VECTORS, check_name, check_takes_vectors
+from sdsum_core.settings import DEFAULT_LIMIT, Limit, RougeUnit, Settings
 
 FORMAT_VERSION = 1
 MANIFEST_FILE, ARRAYS_FILE = MODEL_FILES = ("model.json", "arrays.safetensors")
@@ -41,6 +41,8 @@ class Manifest:
     ) -> Settings:
         """These choices, with the model's own defaults for those left out."""
         method = check_name("method", method or self.default_method, METHODS)
+        if vectors:
+            check_takes_vectors(method, check_name("vectoriser", vectors, VECTORS))
         vectors = check_name("vectoriser", vectors or self.default_vectors, VECTORS)
         if rouge_unit not in (None, "char", "word"):
             raise UsageError(f"there is no ROUGE unit {rouge_unit!r}; choose char or word")
@@ -50,7 +52,7 @@ class Manifest:
             option = "--word-vectors FILE" if vectors == "imported" else f"--vectors {vectors}"
             raise UsageError(f"the model has no {vectors} vectors; train one with {option}")
         taken = vectors if METHODS[method].takes_vectors else None
-        return Settings(method, taken, limit or Limit(), rouge_unit or "char")
+        return Settings(method, taken, limit or DEFAULT_LIMIT, rouge_unit or "char")
 
 
 def read_manifest(folder: str | os.PathLike[str]) -> Manifest:

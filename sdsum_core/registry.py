@@ -1,6 +1,7 @@
 """The tables of vectorisers and methods. Adding one takes a module and a line here."""
 
-import importlib
+import importlib.util
+from collections.abc import Iterable
 from dataclasses import dataclass
 from types import ModuleType
 
@@ -16,11 +17,13 @@ VECTORS = {
     "dbow": "vectors.dbow",
     "imported": "vectors.imported",
 }
+NEED_GENSIM = ("cbow", "sg", "dm", "dbow")  # to be trained; a model that has them is used without it
+GENSIM_REMEDY = "run `make install` in a clone of sdsum, which builds gensim"
 
 
 @dataclass(frozen=True)
 class Method:
-    """Its module has `select(task)` or, if it is trained, `Ranker` and `learn(examples, start)`."""
+    """A table entry. The module has `select(task)` or, if trained, `Ranker` and `learn(examples, start)`."""
 
     module: str
     takes_vectors: bool = False
@@ -51,11 +54,31 @@ DEFAULT_LABELLING = 3  # of MRLE's three
 
 
 def check_name(kind: str, name: str, known: dict[str, str] | dict[str, Method]) -> str:
-    """The name as the table spells it: the papers' `DPC_sum` is `dpc-sum`."""
+    """Return the name as the table spells it: the papers' `DPC_sum` is `dpc-sum`."""
     spelled = name.strip().lower().replace("_", "-")
     if spelled not in known:
         raise UsageError(f"there is no {kind} {name!r}; choose from {', '.join(known)}")
     return spelled
+
+
+def check_takes_vectors(method: str, vectors: str) -> None:
+    """Refuse embeddings that the method would ignore. `tfidf`, which every model has, always passes."""
+    if vectors != "tfidf" and not METHODS[method].takes_vectors:
+        takers = ", ".join(name for name, entry in METHODS.items() if entry.takes_vectors)
+        raise UsageError(
+            f"the method {method} takes no vectors, so {vectors} would have no effect; "
+            f"leave the vectors out, or choose a method that takes them: {takers}"
+        )
+
+
+def has_gensim() -> bool:
+    return importlib.util.find_spec("gensim") is not None
+
+
+def check_trainable(vectors: Iterable[str]) -> None:
+    """Refuse vectors that only gensim trains, if it is not installed."""
+    if (needy := [name for name in vectors if name in NEED_GENSIM]) and not has_gensim():
+        raise UsageError(f"training {', '.join(needy)} needs gensim, which is not installed; {GENSIM_REMEDY}")
 
 
 def method_module(name: str) -> ModuleType:

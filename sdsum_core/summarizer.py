@@ -12,6 +12,7 @@ from sdsum_core.batch import Batch, in_parts
 from sdsum_core.describing.keywords import keywords
 from sdsum_core.describing.titles import titles
 from sdsum_core.inputs import Reference, Sentence, Stories
+from sdsum_core.methods import select
 from sdsum_core.model import Model
 from sdsum_core.scoring.references import Scorer, signature
 from sdsum_core.seen import Seen
@@ -95,7 +96,7 @@ class Summarizer:
     def _summarize(self, stories: Stories) -> Summaries:
         model = self.model
         batch = Batch.of(stories, model.segmenter)
-        chosen, scores = Task(batch, model, self.settings).select()
+        chosen, scores = select(Task(batch, model, self.settings))
         rows = np.flatnonzero(chosen)
         starts = np.searchsorted(rows, batch.starts)
         for story in np.flatnonzero((np.diff(starts) == 0) & (np.diff(batch.starts) > 0)).tolist():

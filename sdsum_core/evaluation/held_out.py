@@ -22,7 +22,7 @@ def evaluate(
     report: Callable[[str], None] = lambda _: None,
 ) -> Evaluation:
     """`methods` are `NAME[:VECTORS]` or `default`; with none, all that the model can run but `ilp`."""
-    default = model.settings(limit=limit)
+    default = model.settings(limit=limit or Limit())
     names = methods or usual_names([name for name in (*METHODS, *VECTORS) if name in model])
     labels = spelled_out(names, usual_vectors=model.settings("vsm").vectors or "tfidf")
     labels = list(dict.fromkeys(default.label if label == DEFAULT else label for label in labels))

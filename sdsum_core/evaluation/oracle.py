@@ -7,7 +7,7 @@ import numpy as np
 from sdsum_core.arrays import Bools, Ints, offsets
 from sdsum_core.compiled import compiled
 from sdsum_core.scoring.references import Scorer
-from sdsum_core.selection.budget import Budget, fits
+from sdsum_core.selection.budget import NOTHING, Budget, fits, plus
 from sdsum_core.text.terms import Bags, Terms
 from sdsum_core.text.tokens import bigrams
 
@@ -45,22 +45,22 @@ def _choose(bags: Bags, sizes: Ints, unmet: Unmet, reference_sizes: Ints, budget
     chosen = np.zeros(len(sizes), np.bool_)
     at_most = sizes.copy()  # a sentence's new hits only ever fall, so few need counting again
     for story in range(len(reference_sizes)):
-        count, used, hits, size = 0, 0.0, 0, reference_sizes[story]
+        used, hits, size = NOTHING, 0, reference_sizes[story]
         while True:
             best, best_merit = -1, -1.0
             for i in range(budget.starts[story], budget.starts[story + 1]):
                 total = max(1, size + sizes[i])
                 if chosen[i] or (hits + at_most[i]) / total <= best_merit:
                     continue
-                if fits(budget, story, count, used, i):
+                if fits(budget, story, used, i):
                     at_most[i] = _new_hits(bags, i, unmet, False)
                     if (hits + at_most[i]) / total > best_merit:
                         best, best_merit = i, (hits + at_most[i]) / total
-            may_stop = budget.is_maximum and used >= budget.enough * budget.targets[story]
+            may_stop = budget.is_maximum[story] and used.cost >= budget.enough[story]
             if best < 0 or (may_stop and best_merit <= hits / max(1, size)):
                 break
             chosen[best] = True
-            count, used, size = count + 1, used + budget.costs[best], size + sizes[best]
+            used, size = plus(budget, used, best), size + sizes[best]
             hits += _new_hits(bags, best, unmet, True)
     return chosen
 

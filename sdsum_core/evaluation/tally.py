@@ -17,6 +17,7 @@ from sdsum_core.evaluation.oracle import oracle
 from sdsum_core.evaluation.results import LENGTHS, METRICS, Result
 from sdsum_core.evaluation.specimens import Specimen, redrawn
 from sdsum_core.inputs import Stories
+from sdsum_core.methods import select
 from sdsum_core.model import Model
 from sdsum_core.scoring.references import Scorer
 from sdsum_core.seen import Seen
@@ -128,7 +129,7 @@ class Tally:
         """With no settings, as the oracle would."""
         if settings is None:
             return oracle(scorer, budget_for(batch, self._limit))
-        return Task(batch, model, settings).select().chosen
+        return select(Task(batch, model, settings)).chosen
 
 
 def with_references(stories: Stories) -> Stories:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints
-from sdsum_core.compiled import compiled, int64
-from sdsum_core.selection.budget import Budget, Selection, fits, in_order, ranked
+from sdsum_core.compiled import compiled
+from sdsum_core.selection.budget import NOTHING, Budget, Selection, fits, in_order, plus, ranked
 from sdsum_core.text.terms import Bags
 
 _OPENINGS = 6  # the search starts from this many of the most promising sentences
@@ -29,7 +29,7 @@ def best_sets(forecast: Forecast, budget: Budget, length_penalty: float, lead_bo
     gains = _gains(forecast)
     story_sizes = np.repeat(forecast.reference_sizes, np.diff(budget.starts))
     promise = np.where(budget.allowed, gains / (forecast.sizes + 0.3 * story_sizes + 1), -1)
-    terms = (0.0 if budget.is_maximum else length_penalty, 1 + lead_bonus)
+    terms = (length_penalty, 1 + lead_bonus)
     chosen = _search(forecast, budget, gains, ranked(promise, budget.starts), in_order(budget), terms)
     return Selection(chosen, 2 * gains / (forecast.sizes + story_sizes + 1e-9))
 
@@ -64,18 +64,24 @@ def _search(
     left, bounds = forecast.chances.copy(), gains.copy()  # given what is taken; gains only ever fall
     for story in range(len(budget.targets)):
         first, end, target = budget.starts[story], budget.starts[story + 1], budget.targets[story]
-        mean_cost, best, price = 0.0, -np.inf, penalty / max(target, 1e-9)
+        mean_cost, best, price = (
+            0.0,
+            -np.inf,
+            0.0 if budget.is_maximum[story] else penalty / max(target, 1e-9),
+        )
         for i in range(first, end):
             mean_cost += costs[i] / (end - first)
         for opening in range(-1, min(end - first, 1 if target > _LONG * mean_cost else _OPENINGS)):
-            hits, size, used, count = 0.0, forecast.reference_sizes[story] + 1e-9, 0.0, int64(0)
+            hits, size, used = 0.0, forecast.reference_sizes[story] + 1e-9, NOTHING
             while True:
                 pick, pick_value = -1, -np.inf
-                far = target - used > _NEAR * mean_cost
+                far = target - used.cost > _NEAR * mean_cost
                 for i in range(first, end):
-                    if taken[i] or not fits(budget, story, count, used, i):
+                    if taken[i] or not fits(budget, story, used, i):
                         continue
-                    if opening < 0 or count == 0:  # the lead, which is tried as it stands, or an opening
+                    if (
+                        opening < 0 or used.sentences == 0
+                    ):  # the lead, which is tried as it stands, or an opening
                         if lead[i] if opening < 0 else i == order[first + opening]:
                             pick, bounds[i] = i, _gain(forecast, left, i)
                             break
@@ -83,27 +89,22 @@ def _search(
                     for exact in (False, True):
                         if exact:
                             bounds[i] = _gain(forecast, left, i)
-                        value = 2 * (hits + bounds[i]) / (size + sizes[i]) - price * (used + costs[i])
+                        value = 2 * (hits + bounds[i]) / (size + sizes[i]) - price * (used.cost + costs[i])
                         value = bounds[i] / (costs[i] + 0.1 * mean_cost + 1e-9) if far else value
                         if value <= pick_value:
                             break
                         if exact:
                             pick, pick_value = i, value
-                worse = pick_value < 2 * hits / size - price * used
-                if pick < 0 or (opening >= 0 and not far and worse and used >= budget.enough * target):
+                worse = pick_value < 2 * hits / size - price * used.cost
+                if pick < 0 or (opening >= 0 and not far and worse and used.cost >= budget.enough[story]):
                     break
-                hits, size, used, count = (
-                    hits + bounds[pick],
-                    size + sizes[pick],
-                    used + costs[pick],
-                    count + 1,
-                )
+                hits, size, used = hits + bounds[pick], size + sizes[pick], plus(budget, used, pick)
                 taken[pick] = True
                 for entry in range(bags.starts[pick], bags.starts[pick + 1]):
                     for _ in range(bags.counts[entry]):
                         left[bags.terms[entry]] *= forecast.repeats[bags.terms[entry]]
-            value = 2 * hits / size * (lead_factor if opening < 0 else 1) - price * used
-            better = count > 0 and value > best
+            value = 2 * hits / size * (lead_factor if opening < 0 else 1) - price * used.cost
+            better = used.sentences > 0 and value > best
             best = value if better else best
             for i in range(first, end):
                 if taken[i]:

@@ -9,7 +9,7 @@ import numpy as np
 from sdsum_core.arrays import Bools, Floats, Ints, sums
 from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled, int64
-from sdsum_core.selection.budget import Budget, Selection, fits, ranked
+from sdsum_core.selection.budget import NOTHING, Budget, Selection, fits, plus, ranked
 from sdsum_core.selection.covering import Cover, gain, hold, improve
 from sdsum_core.selection.greedy import LEAST_COST, best_fitting, is_padding
 from sdsum_core.selection.task import Task
@@ -36,7 +36,9 @@ def select(task: Task) -> Selection:
         return chosen, merits
 
     within = budget.allowed & (budget.costs <= budget.targets[batch.story])
-    strict = budget._replace(allowed=within, is_maximum=True, enough=0.0)
+    strict = budget._replace(
+        allowed=within, is_maximum=np.ones(len(batch), bool), enough=np.zeros(len(batch))
+    )
     chosen, merits = filled(np.zeros(len(scores), bool), strict)
     reopened, rivals = (
         _best(batch, chosen, -merits, _REOPENED),
@@ -45,7 +47,8 @@ def select(task: Task) -> Selection:
     candidates = np.flatnonzero(reopened | rivals)
     starts = np.searchsorted(candidates, batch.starts)
     _improve_all(chosen, chosen & ~reopened, candidates, starts, empty_cover(), budget)
-    # A ratio may be overshot to come closer to it, and a summary has at least one sentence.
+    # The search knows only the tightest limit. This pass applies the others, overshoots a ratio if that
+    # comes closer to it, and gives every summary a sentence.
     return Selection(filled(chosen, budget)[0], scores)
 
 
@@ -73,19 +76,19 @@ def _fill(chosen: Bools, merits: Floats, wanted: Bools, cover: Cover, budget: Bu
     """Take the wanted sentences, then those that add most for their cost, which is left in `merits`."""
     for story in range(len(budget.targets)):
         first, end = budget.starts[story], budget.starts[story + 1]
-        count, used = int64(0), 0.0
+        used = NOTHING
         for sentence in range(first, end):
-            if wanted[sentence] and fits(budget, story, count, used, sentence):
-                chosen[sentence], count, used = True, count + 1, used + budget.costs[sentence]
+            if wanted[sentence] and fits(budget, story, used, sentence):
+                chosen[sentence], used = True, plus(budget, used, sentence)
                 hold(cover, sentence, int64(1))
         while True:
-            best = best_fitting(merits, chosen, budget, story, count, used)
+            best = best_fitting(merits, chosen, budget, story, used)
             if best < 0 or is_padding(merits[best], budget, story, used):
                 break
             # Merits only fall, so an old one is brought up to date only when it looks the best.
             old, merits[best] = merits[best], gain(cover, best) / max(budget.costs[best], LEAST_COST)
             if merits[best] >= old:
-                chosen[best], count, used = True, count + 1, used + budget.costs[best]
+                chosen[best], used = True, plus(budget, used, best)
                 hold(cover, best, int64(1))
         for sentence in range(first, end):
             if not chosen[sentence]:

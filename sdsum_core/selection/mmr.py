@@ -3,8 +3,8 @@
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats
-from sdsum_core.compiled import compiled, int64
-from sdsum_core.selection.budget import Budget, Selection, fits
+from sdsum_core.compiled import compiled
+from sdsum_core.selection.budget import NOTHING, Budget, Selection, fits, plus
 from sdsum_core.selection.greedy import best_fitting
 from sdsum_core.selection.task import Task
 from sdsum_core.vectors.space import Vectors, similarities
@@ -24,16 +24,16 @@ def _choose(chosen: Bools, scores: Floats, vectors: Vectors, budget: Budget, sha
     for story in range(len(budget.targets)):
         first = budget.starts[story]
         row = np.empty(budget.starts[story + 1] - first, np.float64)
-        count, used = int64(0), 0.0
+        used = NOTHING
         while True:
-            # It is a ranking: the best is sought as if for an empty summary, and ends this one if too long.
-            best = best_fitting(scores, chosen, budget, story, int64(0), 0.0)
-            if best < 0 or not fits(budget, story, count, used, best):
+            # As in any ranking, a best sentence that does not fit ends the summary.
+            best = best_fitting(scores, chosen, budget, story, NOTHING)
+            if best < 0 or not fits(budget, story, used, best):
                 break
             chosen[best] = True
-            count, used = count + 1, used + budget.costs[best]
+            used = plus(budget, used, best)
             similarities(vectors, story, best, row)
             for other in range(first, first + len(row)):
                 if not chosen[other]:
                     marginal = share * vectors.relevance[other] - (1 - share) * row[other - first]
-                    scores[other] = marginal if count == 1 else min(scores[other], marginal)
+                    scores[other] = marginal if used.sentences == 1 else min(scores[other], marginal)

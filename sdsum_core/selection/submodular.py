@@ -7,8 +7,8 @@ one another. Negative cosines count as 0, or that worth would not be submodular.
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats
-from sdsum_core.compiled import compiled, int64
-from sdsum_core.selection.budget import Budget, Selection
+from sdsum_core.compiled import compiled
+from sdsum_core.selection.budget import NOTHING, Budget, Selection, plus
 from sdsum_core.selection.greedy import LEAST_COST, best_fitting, is_padding
 from sdsum_core.selection.task import Task
 from sdsum_core.vectors.space import Vectors, similarities
@@ -62,13 +62,13 @@ def _grow(
     for story in range(len(worth)):
         first = budget.starts[story]
         row = np.empty(budget.starts[story + 1] - first, np.float64)
-        count, used, worth[story] = int64(0), 0.0, 0.0
+        used, worth[story] = NOTHING, 0.0
         while True:
-            best = best_fitting(merits, chosen, budget, story, count, used)
+            best = best_fitting(merits, chosen, budget, story, used)
             if best < 0 or is_padding(gains[best], budget, story, used):
                 break
             chosen[best] = True
-            count, used = count + 1, used + budget.costs[best]
+            used = plus(budget, used, best)
             worth[story] += gains[best]
             similarities(vectors, story, best, row)
             for other in range(first, first + len(row)):

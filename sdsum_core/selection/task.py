@@ -1,13 +1,12 @@
-"""What a method is handed."""
+"""The input of every method: a batch, a model and settings, with what is worked out from them."""
 
-import importlib
 from dataclasses import dataclass
 from functools import cached_property
 
 from sdsum_core.batch import Batch
 from sdsum_core.model import Model
-from sdsum_core.registry import METHODS, method_module, vectors_module
-from sdsum_core.selection.budget import Budget, Selection, budget_for
+from sdsum_core.registry import vectors_module
+from sdsum_core.selection.budget import Budget, budget_for
 from sdsum_core.settings import Settings
 from sdsum_core.vectors.space import Vectors
 
@@ -24,14 +23,5 @@ class Task:
 
     @cached_property
     def vectors(self) -> Vectors:
-        assert self.settings.vectors, "the catalogue says that this method takes no vectors"
+        assert self.settings.vectors, "the registry says that this method takes no vectors"
         return vectors_module(self.settings.vectors).encode(self.batch, self.model)
-
-    def select(self) -> Selection:
-        name = self.settings.method
-        module = (
-            importlib.import_module("sdsum_core.ranking.stored")
-            if METHODS[name].trained
-            else method_module(name)
-        )
-        return module.select(self)

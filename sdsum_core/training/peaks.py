@@ -10,6 +10,7 @@ from sdsum_core.scoring.comparison import paired_gain
 from sdsum_core.selection import dpc
 from sdsum_core.selection.budget import by_rank
 from sdsum_core.selection.task import Task
+from sdsum_core.settings import Limit
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.training.folds import Folds
 
@@ -26,7 +27,7 @@ def tune(model: Model, vectors: str, folds: Folds) -> dict[str, tuple[dpc.Tuning
     }
     tables: dict[str, dict[dpc.Tuning, list[Floats]]] = {method: defaultdict(list) for method in defaults}
     for part in folds.parts:
-        task = Task(part.batch, model, model.settings("dpc", vectors))
+        task = Task(part.batch, model, model.settings("dpc", vectors, Limit()))
         for method, default in defaults.items():
             for threshold in thresholds[method]:
                 peaks = np.multiply(*dpc.peaks(task.vectors, threshold))

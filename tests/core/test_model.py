@@ -17,7 +17,10 @@ def folder(tmp_path):
 
 def test_the_builtin_model_is_small_and_runs_every_method():
     assert sum(file.stat().st_size for file in BUILTIN_FOLDER.iterdir()) <= 5_000_000
-    assert [Model.builtin().settings(method, "dbow").method for method in METHODS] == list(METHODS)
+    assert [
+        Model.builtin().settings(method, "dbow" if METHODS[method].takes_vectors else None).method
+        for method in METHODS
+    ] == list(METHODS)
 
 
 def test_arrays_are_mapped_as_the_safetensors_library_reads_them():

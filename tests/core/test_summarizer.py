@@ -56,7 +56,7 @@ def test_max_chars_counts_the_spaces_between_sentences(most, text):
         ({"ratio": float("nan")}, "above 0"),
         ({"max_chars": 0}, "above 0"),
         ({"max_sentences": 1.5}, "whole number"),
-        ({"ratio": 0.1, "max_chars": 5}, "one length limit"),
+        ({"vectors": "dbow"}, "min-risk takes no vectors"),
         ({"method": "best"}, "choose from lead"),
         ({"method": "vsm", "vectors": "glove"}, "train one with --vectors glove"),
         ({"rouge_unit": "byte"}, "char or word"),
@@ -129,7 +129,7 @@ def test_keywords_keep_their_spelling_where_folding_changes_the_length():
 
 def test_a_text_of_book_length():
     book = newsroom.story(random.Random(0), 5000)
-    summary = Summarizer().summarize(book, ["".join(book[::10])])
+    summary = Summarizer(ratio=0.1).summarize(book, ["".join(book[::10])])
     assert 0.07 < len(summary.text) / len("".join(book)) < 0.13
     assert 0.5 < summary.rouge["rouge_1_f"] <= 1
 

@@ -81,7 +81,7 @@ def evaluate(
     from sdsum_core.model import Model
 
     loaded, intake = Model.builtin() if model == "builtin" else Model.load(model), Intake()
-    timed_only = limit.kind == "max_seconds"
+    timed_only = limit.max_seconds is not None
     archive = read_stories(inputs, references, selection, timed_only, intake.rejects.append, intake.no_story)
     try:
         with steps() as report:

@@ -37,10 +37,10 @@ class RowSettings:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        [(kind, value)] = fields["limit"].items()
+        limit = Limit.from_json(fields["limit"])
         return cls(
             fields["model_id"],
-            Settings(fields["method"], fields["vectors"], Limit(kind, value), fields["rouge_unit"]),
+            Settings(fields["method"], fields["vectors"], limit, fields["rouge_unit"]),
             fields.get("transcripts", False),
         )
 
@@ -50,7 +50,7 @@ class RowSettings:
             "model_id": self.model_id,
             "method": settings.method,
             "vectors": settings.vectors,
-            "limit": {settings.limit.kind: settings.limit.value},
+            "limit": settings.limit.to_json(),
             "rouge_unit": settings.rouge_unit,
         } | (
             {"transcripts": True} if self.transcripts else {}
@@ -62,7 +62,7 @@ class RowSettings:
 
     @property
     def timed_only(self) -> bool:
-        return self.settings.limit.kind == "max_seconds"
+        return self.settings.limit.max_seconds is not None
 
     def __str__(self) -> str:
         settings = self.settings

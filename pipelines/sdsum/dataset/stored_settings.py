@@ -11,6 +11,7 @@ from sdsum.dataset.row_settings import ModelLocation, RowSettings
 from sdsum.input.options import Fields
 from sdsum_core.errors import ModelError, SdsumError, UsageError
 from sdsum_core.manifest import MODEL_FILES
+from sdsum_core.registry import METHODS, check_name
 from sdsum_core.settings import Limit, RougeUnit
 
 
@@ -65,9 +66,10 @@ def decide(dataset: Dataset, choices: Choices, force: bool) -> Decision:
         model = ModelLocation.find(choices.model)
         model.load()  # refuses a damaged one
     before = old.recipe.settings if old else choices
+    method = check_name("method", choices.method or before.method or model.manifest.default_method, METHODS)
     settings = model.manifest.settings(
-        choices.method or before.method,
-        choices.vectors or before.vectors,
+        method,
+        choices.vectors or (before.vectors if METHODS[method].takes_vectors else None),
         choices.limit or before.limit,
         choices.rouge_unit or before.rouge_unit,
     )

@@ -93,7 +93,7 @@ def test_a_model_is_tested_only_on_other_stories_or_by_folds():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--ratio 0.2 --max-chars 50", "give one length limit"),
+        ("--ratio 0.2 --max-chars 0", "above 0"),
         ("--methods ,", "--methods is empty"),
         ("--group-by ^.", "give --folds too"),
         ("--folds 2 --group-by (", "not a regular expression"),

@@ -21,7 +21,7 @@ def test_figures_worked_by_hand(model):
         [["rain shut the north port"], ["schools will open"]],
     )
 
-    found = evaluate([stories], model, ["lead"], Limit("max_sentences", 1))
+    found = evaluate([stories], model, ["lead"], Limit(max_sentences=1))
 
     assert list(found.results) == ["lead", "oracle"]
     assert found.lead.f1["rouge_1"] == pytest.approx([8 / 9, 0])
@@ -37,7 +37,7 @@ def test_figures_worked_by_hand(model):
 def test_summary_level_rouge_l_forgives_the_order_of_sentences(model):
     stories = Stories.of([["buses ran late", "rain shut ports"]], [["rain shut ports\nbuses ran late"]])
 
-    lead = evaluate([stories], model, ["lead"], Limit("ratio", 1)).lead
+    lead = evaluate([stories], model, ["lead"], Limit(ratio=1)).lead
 
     assert (lead.mean("rouge_l"), lead.mean("rouge_lsum")) == (0.5, 1)
 
@@ -152,7 +152,7 @@ def test_a_specimen_marks_the_sentences_as_they_were_given(model):
         [["a b"], ["……", "good evening", "good evening", "port shut"]], [["a b"], ["port shut"]]
     )
 
-    found = evaluate([stories], model, ["lead"], Limit("max_sentences", 1))
+    found = evaluate([stories], model, ["lead"], Limit(max_sentences=1))
 
     specimen = next(s for s in found.specimens if len(s.story.texts) == 4)
     assert (specimen.chosen, specimen.rouge_2) == ({"lead": [1], "oracle": [3]}, {"lead": 0, "oracle": 1})

@@ -115,7 +115,7 @@ def test_the_page_marks_each_methods_sentences_and_keeps_text_as_text(model):
     sentences = ["<script>good evening</script>", "rain & wind shut the <b>port", "buses ran late"]
     stories = replace(Stories.of([sentences], [["<i>wind shut the port"]]), keys=["2024-05-01/<img src=x>"])
 
-    page = Page(evaluate([stories], model, ["lead"], Limit("max_sentences", 1)))
+    page = Page(evaluate([stories], model, ["lead"], Limit(max_sentences=1)))
 
     classes = dict(page.texts)
     buttons = {label: a["id"] for label, (_, a) in zip(["oracle", "lead"], inputs(page), strict=True)}

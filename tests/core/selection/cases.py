@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
+from sdsum_core import methods
 from sdsum_core.model import Model
 from sdsum_core.selection.task import Task
 from sdsum_core.settings import Limit, Settings
@@ -52,7 +53,8 @@ class Case:
 
 
 def select(stories, method, vectors=None, limit=None, model=MODEL):
-    return Task(topics.batch_of(stories), model, Settings(method, vectors, limit or Limit(), "char")).select()
+    settings = Settings(method, vectors, limit or Limit(), "char")
+    return methods.select(Task(topics.batch_of(stories), model, settings))
 
 
 def cases(method, vectors=None, limit=None, model=MODEL):

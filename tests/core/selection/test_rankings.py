@@ -25,12 +25,12 @@ def pagerank(links, damping=0.85):
 @pytest.mark.parametrize(("ratio", "expected"), [(0.1, [0]), (0.39, [0]), (0.4, [0, 1]), (0.7, [0, 1, 2])])
 def test_lead_stops_at_the_sentence_that_would_not_bring_it_closer(ratio, expected):
     story = ["ships left", "the harbour was closed", "winds rose", "schools shut"]
-    assert np.flatnonzero(select([story], "lead", limit=Limit("ratio", ratio)).chosen).tolist() == expected
+    assert np.flatnonzero(select([story], "lead", limit=Limit(ratio=ratio)).chosen).tolist() == expected
 
 
 @with_both_kinds
 def test_vsm_takes_the_sentences_closest_to_their_story(vectors):
-    for case in cases("vsm", vectors, Limit("max_sentences", 3)):
+    for case in cases("vsm", vectors, Limit(max_sentences=3)):
         assert case.scores == close_to(case.relevance)
         assert case.chosen == sorted(np.argsort(-case.relevance)[:3])
 
@@ -53,7 +53,7 @@ def test_density_peaks_follow_equations_11_to_14(vectors, method, threshold):
 @with_both_kinds
 def test_mmr_takes_the_best_margin_each_time(vectors):
     share, differs = mmr.RELEVANCE_SHARE, False
-    for case in cases("mmr", vectors, Limit("ratio", 0.4)):
+    for case in cases("mmr", vectors, Limit(ratio=0.4)):
         chosen = []
         while len(chosen) < len(case.texts):
             margins = share * case.relevance - (1 - share) * (case.cosines[chosen].max(0) if chosen else 0)

@@ -38,7 +38,7 @@ def greedily(case, chosen, ratio):
 @pytest.mark.parametrize("exponent", [submodular.COST_EXPONENT, 1.5])
 def test_submodular_is_the_greedy_algorithm_on_the_papers_function(vectors, ratio, exponent, monkeypatch):
     monkeypatch.setattr(submodular, "COST_EXPONENT", exponent)
-    for case in cases("submodular", vectors, Limit("ratio", ratio))[2:]:
+    for case in cases("submodular", vectors, Limit(ratio=ratio))[2:]:
         single = max(range(len(case.texts)), key=lambda i, case=case: cut_less_penalty(case, [i]))
         starts = [greedily(case, [], ratio), greedily(case, [single], ratio)]
         assert case.chosen == sorted(
@@ -56,16 +56,14 @@ def covered(case):
     return weights[holds[case.chosen].any(0)].sum()
 
 
-@pytest.mark.parametrize(
-    "limit", [Limit("max_sentences", 3), Limit("max_chars", 90), Limit("max_chars", 260)]
-)
+@pytest.mark.parametrize("limit", [Limit(max_sentences=3), Limit(max_chars=90), Limit(max_chars=260)])
 def test_ilp_reaches_the_optimum_that_highs_finds(limit):
     for case in cases("ilp", limit=limit):
         holds, weights = concepts(case)
         size = len(case.texts)
         # Each sentence but the last is followed by a space.
-        costs = [len(text) + 1 for text in case.texts] if limit.kind == "max_chars" else [1] * size
-        room = limit.value + (limit.kind == "max_chars")
+        costs = [len(text) + 1 for text in case.texts] if limit.max_chars else [1] * size
+        room = limit.max_sentences or limit.max_chars + 1
         needs = np.block([[-1.0 * holds.T, np.eye(len(weights))], [np.array(costs), np.zeros(len(weights))]])
         best = milp(
             np.concatenate([np.zeros(size), -weights]),
@@ -78,7 +76,7 @@ def test_ilp_reaches_the_optimum_that_highs_finds(limit):
 
 def test_ilp_passes_over_the_sentence_that_greed_would_take():
     story = ["ant bee cow dog", "ant bee eel", "cow dog fox", "eel", "fox"]
-    assert np.flatnonzero(select([story], "ilp", limit=Limit("max_sentences", 2)).chosen).tolist() == [1, 2]
+    assert np.flatnonzero(select([story], "ilp", limit=Limit(max_sentences=2)).chosen).tolist() == [1, 2]
 
 
 WORDS = ["ant", "bee", "cow", "dog", "eel", "fox", "gnu", "heron", "ibis", "jackal"]
@@ -100,7 +98,7 @@ def test_ilp_is_as_good_as_trying_every_set(sentences, most):
 
     sets = [chosen for size in range(len(texts) + 1) for chosen in combinations(range(len(texts)), size)]
     fitting = [chosen for chosen in sets if len(" ".join(texts[i] for i in chosen)) <= most]
-    got = tuple(np.flatnonzero(select([texts], "ilp", limit=Limit("max_chars", most)).chosen))
+    got = tuple(np.flatnonzero(select([texts], "ilp", limit=Limit(max_chars=most)).chosen))
     assert got in fitting
     assert worth(got) == max(map(worth, fitting))
 
@@ -108,6 +106,6 @@ def test_ilp_is_as_good_as_trying_every_set(sentences, most):
 def test_ilp_fills_the_summary_of_a_story_too_long_to_search():
     story = topics.stories([2000])
     lengths = np.array([len(text.split()) for text in story[0]])
-    chosen = select(story, "ilp", limit=Limit("ratio", 0.01)).chosen
+    chosen = select(story, "ilp", limit=Limit(ratio=0.01)).chosen
     assert chosen.sum() > ilp._REOPENED
     assert 0.0075 <= lengths[chosen].sum() / lengths.sum() <= 0.0105

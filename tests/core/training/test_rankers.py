@@ -172,7 +172,9 @@ def test_the_search_finds_the_best_pair_that_brute_force_does(seed):
     rows, terms = np.nonzero(counts)
     bags = Bags(np.searchsorted(rows, np.arange(7)), terms.copy(), counts[rows, terms])
     forecast = Forecast(bags, counts.sum(1), chances, repeats, np.array([9.0]), np.ones(6))
-    budget = Budget(np.array([0, 6]), np.ones(6), np.ones(6, bool), np.array([2.0]), True, 1.0)
+    budget = Budget(
+        np.array([0, 6]), np.ones(6), np.ones(6, bool), np.array([2.0]), np.ones(1, bool), np.array([2.0])
+    )
 
     def expected_f1(pair):
         held = counts[list(pair)].sum(0)

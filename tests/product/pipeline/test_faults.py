@@ -67,7 +67,7 @@ def test_a_date_past_the_limit_is_refused(archive, monkeypatch):
         ("in --output .", "a.avro is inside --output"),
         ("in --method best", "no method 'best'"),
         ("in --ratio 10", "at most 1"),
-        ("in --ratio 0.1 --max-chars 9", "one length limit"),
+        ("in --ratio 0.1 --max-chars 0", "above 0"),
         ("in --since 2024-05-02 --until 2024-05-01", "is after"),
         ("in --field txt=words", "NAME=THEIR_NAME"),
         ("in --timezone Mars/Olympus", "such as Asia/Taipei"),

@@ -14,7 +14,7 @@ def as_json(evaluation: Evaluation, intake: Intake) -> str:
     document = {
         "format": FORMAT,
         "signature": evaluation.signature,
-        "limit": {evaluation.limit.kind: evaluation.limit.value},
+        "limit": evaluation.limit.to_json(),
         "model_id": evaluation.model_id,
         "default": evaluation.default,
         "folds": evaluation.folding and asdict(evaluation.folding),

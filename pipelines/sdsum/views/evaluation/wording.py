@@ -32,11 +32,11 @@ def setup(evaluation: Evaluation) -> str:
 
 
 def length_heading(evaluation: Evaluation) -> str:
-    return _LENGTHS[evaluation.limit.kind][1]
+    return _LENGTHS[evaluation.limit.main][1]
 
 
 def length(evaluation: Evaluation, result: Result) -> str:
-    name, _, form = _LENGTHS[evaluation.limit.kind]
+    name, _, form = _LENGTHS[evaluation.limit.main]
     return format(result.length[name], form)
 
 
