@@ -1,1 +1,1 @@
-"""What the rankers know of a sentence."""
+"""The features of a sentence that trained methods rank it by."""

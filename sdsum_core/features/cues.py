@@ -7,6 +7,7 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints, sums
 from sdsum_core.batch import Batch
+from sdsum_core.text.script import HAN
 from sdsum_core.text.tokens import keys_of
 
 _END = r"(?=[^\w\n]*\n)"
@@ -34,11 +35,9 @@ _DANGLING = re.compile(
 _FILLERS = keys_of("嗯 呃 啊 哦 唉 呀 就是说 那个 um uh er mm hmm yeah okay".split())
 
 # A clause without punctuation is taken to end this far from its cue.
-_REST_OF_CLAUSE = r"(?:[\u3400-\u9fff]|[a-z0-9' ]{1,3}){0,12}"
-_STUDIO_CLAUSE = re.compile(
-    rf"(?:{_LINK.pattern}|[\u3400-\u9fff]{{0,6}}?(?:{_COURTESY.pattern})){_REST_OF_CLAUSE}"
-)
-_UNIT = re.compile(r"[\u3400-\u9fff]|[a-z0-9]+")
+_REST_OF_CLAUSE = rf"(?:[{HAN}]|[a-z0-9' ]{{1,3}}){{0,12}}"
+_STUDIO_CLAUSE = re.compile(rf"(?:{_LINK.pattern}|[{HAN}]{{0,6}}?(?:{_COURTESY.pattern})){_REST_OF_CLAUSE}")
+_UNIT = re.compile(rf"[{HAN}]|[a-z0-9]+")
 _LEAST_NEWS, _MOST_STUDIO_TALK = 10, 60  # units
 
 

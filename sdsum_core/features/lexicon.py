@@ -1,4 +1,4 @@
-"""How often references took up each word and each bigram, when a story held it."""
+"""For each word or bigram: how many training stories held it, and how many of their references did."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +11,11 @@ from sdsum_core.arrays import Bools, Floats, Ints, sums
 from sdsum_core.text.index import KeyIndex, short_keys
 from sdsum_core.text.terms import Terms
 
+# The columns of a look-up, all logarithms.
+ODDS = 0  # how much more often references held the term than other terms of the same stories
+SUPPORT = 1  # in how many stories that was counted
+STORY_RATE = 2  # how much of those stories their references held: little, if they were headlines
+
 _PRIOR = 1.0  # references' worth of belief that a term is like any other
 _USUAL_RATE = 0.08
 _RATE_STEPS = 1024
@@ -18,7 +23,7 @@ _RATE_STEPS = 1024
 
 @dataclass(frozen=True)
 class Lexicon:
-    """Each column has one more at the end than there are keys: a 0, for keys that are not here."""
+    """Counts by key. Each array of counts ends with an extra 0, for keys that are not listed."""
 
     keys: Ints
     held: Ints  # in how many stories
@@ -28,7 +33,7 @@ class Lexicon:
 
     @classmethod
     def of(cls, batches: Iterable[tuple[Terms, Bools]], most: int) -> Self:
-        """From stories' terms, each with whether its story's references hold it."""
+        """Count stories' terms, each marked if its story's references hold it. Keep the `most` commonest."""
         packed = np.concatenate(
             [
                 short_keys(t.keys).astype(np.int64) << 16 | _rates(t, taken) << 1 | taken
@@ -57,30 +62,29 @@ class Lexicon:
 
     @cached_property
     def _table(self) -> Floats:
-        return _odds_and_evidence(self.held, self.taken, self.expected.astype(np.float32))
+        return _priors(self.held, self.taken, self.expected.astype(np.float32))
 
     def look_up(self, terms: Terms) -> Floats:
-        """Three logs for each term: how much more it was taken up than other terms of its stories,
-        in how many stories that was seen, and how much of those stories their references took up."""
+        """Return a row for each term, with the columns `ODDS`, `SUPPORT` and `STORY_RATE`."""
         return self._table.take(self._index.rows(terms.keys), axis=0)
 
     def look_up_without(self, terms: Terms, counted: Bools, taken: Bools) -> Floats:
-        """The same, as if the lexicon had been made without each term's own story, if `counted`."""
+        """Return what `look_up` would if the `counted` stories had been left out, each for its own terms."""
         rows, own = self._index.rows(terms.keys), counted[terms.story]
         held = self.held[rows].astype(np.int64) - own
         known = held >= self.least_held
         others_taken = np.maximum(self.taken[rows].astype(np.int64) - (own & taken), 0)
         expected = np.maximum(self.expected[rows] - own * _rates(terms, taken) / _RATE_STEPS, 0)
-        return _odds_and_evidence(held * known, others_taken * known, expected * known)
+        return _priors(held * known, others_taken * known, expected * known)
 
 
 def _rates(terms: Terms, taken: Bools) -> Ints:
-    """For each term, the share of its story's terms that were taken up, in steps."""
+    """Return, for each term, the share of its story's terms that references hold, in 1024ths."""
     shares = sums(taken, terms.starts) / np.maximum(np.diff(terms.starts), 1)
     return np.rint(shares * _RATE_STEPS).astype(np.int64)[terms.story]
 
 
-def _odds_and_evidence(held: Ints, taken: Ints, expected: Floats) -> Floats:
+def _priors(held: Ints, taken: Ints, expected: Floats) -> Floats:
     odds = np.log((taken + _PRIOR) / (expected + _PRIOR))
     usual = np.log((expected + _PRIOR) / (held * _USUAL_RATE + _PRIOR))
     return np.stack([odds, np.log1p(held.astype(float)), usual], axis=1).astype(np.float32)

@@ -1,4 +1,4 @@
-"""What the rankers know of a sentence. Stored models name these features, so a name keeps its meaning."""
+"""The features of a sentence. Stored models list them by name, so a name must keep its meaning."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from sdsum_core.arrays import Floats, Ints, Numbers, offsets, sums
 from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled
 from sdsum_core.features.cues import Cues
+from sdsum_core.features.lexicon import ODDS, SUPPORT
 from sdsum_core.selection.dpc import peaks
 from sdsum_core.text.terms import Terms
 from sdsum_core.vectors import tfidf
@@ -29,12 +30,12 @@ for _number, _marks in enumerate(_MARKS.values()):
 
 
 def text_features(batch: Batch, idf: Floats, word_priors: Floats, cues: Cues) -> Columns:
-    """Those that every sentence has."""
+    """Return the features that the text alone gives."""
     return _structural(batch, cues) | _lexical(batch, idf, word_priors, cues) | _relevance(batch, idf)
 
 
 def speech_features(batch: Batch) -> Columns:
-    """Those that only some records bring. NaN stands for a missing value."""
+    """Return the features from times, speakers, confidence and the user's own. NaN is a missing value."""
     stories = batch.stories
     seconds = np.maximum(stories.end_s - stories.start_s, 0.05)
     pause = np.log1p(np.clip(stories.start_s - _before(batch, stories.end_s, np.nan), 0, 30))
@@ -51,7 +52,7 @@ def speech_features(batch: Batch) -> Columns:
 
 
 def story_mean(batch: Batch, values: Floats) -> Floats:
-    """For each sentence, the mean of its story's known values."""
+    """Return, for each sentence, the mean of its story's known values."""
     known = np.isfinite(values)
     counts = sums(known, batch.starts)
     return (sums(np.where(known, values, 0), batch.starts) / np.where(counts, counts, np.nan))[batch.story]
@@ -102,7 +103,7 @@ def _structural(batch: Batch, cues: Cues) -> Columns:
 def _lexical(batch: Batch, idf: Floats, priors: Floats, cues: Cues) -> Columns:
     terms, words = batch.terms, batch.words
     spread = np.log(terms.sentence_counts)
-    of_terms = np.stack([idf, priors[:, 0], priors[:, 1], spread, spread * idf, spread == 0], axis=1)
+    of_terms = np.stack([idf, priors[:, ODDS], priors[:, SUPPORT], spread, spread * idf, spread == 0], axis=1)
     means = _totals(of_terms, terms.of_token, words.starts) / words.lengths[:, None]
     introduced = _introduced(terms, spread * idf) / words.lengths
     marks = _count_marks(batch.folded.codes, batch.folded.starts, _MARK_OF)[batch.source_rows]
@@ -116,15 +117,15 @@ def _lexical(batch: Batch, idf: Floats, priors: Floats, cues: Cues) -> Columns:
         "one-off words": means[:, 5],
         "introduces": standard_in_story(batch, introduced),
         "new words": _introduced(terms, np.ones(len(terms))) / words.lengths,
-        "opening odds": priors[terms.of_token[words.starts[:-1]], 0],
-        "closing odds": priors[terms.of_token[words.starts[1:] - 1], 0],
+        "opening odds": priors[terms.of_token[words.starts[:-1]], ODDS],
+        "closing odds": priors[terms.of_token[words.starts[1:] - 1], ODDS],
         **dict(zip(_MARKS, shares.T, strict=False)),
         **cues._asdict(),
     }
 
 
 def _introduced(terms: Terms, weights: Floats) -> Floats:
-    """For each sentence, the weight of the terms that it is the first to use."""
+    """Return, for each sentence, the total weight of the terms that it is the first to use."""
     return sums(weights, np.searchsorted(terms.first_token, terms.token_starts))
 
 

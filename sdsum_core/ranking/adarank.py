@@ -17,16 +17,18 @@ _ROUNDS = 40
 
 
 def learn(examples: Examples, start: Linear | None) -> Linear:
-    every = math.ceil(len(examples.depth) / _MOST_SENTENCES)
+    every = math.ceil(len(examples.rank_share) / _MOST_SENTENCES)
     if every > 1:
-        examples = replace(examples, readings=examples.readings[::every], labels=examples.labels[::every])
+        examples = replace(
+            examples, part_features=examples.part_features[::every], parts=examples.parts[::every]
+        )
     features = examples.features
     earlier = start_weights(start, features.shape[1])
     return Linear(boost(lambda weights: examples.rouge_2(Linear(weights).scores(features)), earlier))
 
 
 def boost(measure: Callable[[Floats], Floats], weights: Floats) -> Floats:
-    """Add to the `weights`. `measure` gives each story's figure, from 0 to 1, under any weights.
+    """Return `weights` after boosting. `measure` gives each story's figure, 0 to 1, under any weights.
 
     The paper stops at the first round that does not raise the measure. With figures as low as ROUGE's, the
     stories' weights hardly move and one feature would win again, so such a round only retires its feature.
@@ -38,8 +40,8 @@ def boost(measure: Callable[[Floats], Floats], weights: Floats) -> Floats:
     for _ in range(_ROUNDS):
         if retired.all():
             break
-        attention = np.exp(-reached) / np.exp(-reached).sum()
-        weighted = (merits * attention).sum(1)
+        story_weights = np.exp(-reached) / np.exp(-reached).sum()
+        weighted = (merits * story_weights).sum(1)
         best = np.where(retired, -1, weighted).argmax()
         # arctanh is the paper's ln((1 + E) / (1 - E)) / 2.
         candidate = weights + np.arctanh(min(weighted[best], 1 - 1e-6)) * weak[best]

@@ -8,7 +8,7 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints, offsets
 from sdsum_core.compiled import compiled
-from sdsum_core.features.evidence import Reading
+from sdsum_core.features.batch_features import BatchFeatures
 from sdsum_core.ranking.examples import Examples
 from sdsum_core.ranking.labels import BINARY, grades
 from sdsum_core.ranking.linear import Linear, start_weights
@@ -28,16 +28,16 @@ class Ranker:
     transitions: Floats  # by a sentence's label and the next one's
 
     def marginals(self, features: Floats, starts: Ints) -> Floats:
-        """Each sentence's chance of being in the summary."""
+        """Return each sentence's probability of being in the summary."""
         return _forward_backward(self.states.scores(features) + self.bias, self.transitions, starts)
 
-    def choose(self, reading: Reading, budget: Budget) -> Selection:
-        return by_rank(self.marginals(reading.features, budget.starts), budget)
+    def choose(self, features: BatchFeatures, budget: Budget) -> Selection:
+        return by_rank(self.marginals(features.matrix, budget.starts), budget)
 
 
 def learn(examples: Examples, start: Ranker | None) -> Ranker:
-    """The optimum does not depend on a `start`, which stands only where there is nothing to tell apart."""
-    features, wanted = examples.features, grades(examples.depth, BINARY) > 0
+    """Return the trained ranker, or `start` if all sentences have the same label."""
+    features, wanted = examples.features, grades(examples.rank_share, BINARY) > 0
     chains = [(features[rows], wanted[rows]) for rows in _some_stories(examples.starts)]
     if any(labels.any() for _, labels in chains) and not all(labels.all() for _, labels in chains):
         return fit(chains, _RIDGE)
@@ -52,7 +52,7 @@ def _some_stories(starts: Ints) -> list[slice]:
 
 
 def fit(chains: list[tuple[Floats, Bools]], ridge: float) -> Ranker:
-    """The most likely weights for these stories' features and labels, less `ridge` times their squares."""
+    """Return the weights that make these stories' labels likeliest, under an L2 penalty of `ridge`."""
     import pycrfsuite
 
     names = [str(column) for column in range(chains[0][0].shape[1] + 1)]
@@ -77,7 +77,7 @@ def fit(chains: list[tuple[Floats, Bools]], ridge: float) -> Ranker:
 
 @compiled
 def _forward_backward(states: Floats, transitions: Floats, starts: Ints) -> Floats:
-    """With two labels, each message is one number, the log odds of label 1, and needs no scaling."""
+    """Return the marginals of label 1. With two labels a message is one log odds, and needs no scaling."""
     chances = np.empty(len(states))
     for story in range(len(starts) - 1):
         message = 0.0

@@ -1,4 +1,4 @@
-"""From references to what rankers learn: an order of each story's sentences, and grades along it."""
+"""Training labels from references: an order of each story's sentences, and grades along it."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -25,8 +25,8 @@ _STILL_MATCHES = 0.8  # of the best ROUGE-2 that overlap alone can find
 
 
 @dataclass(frozen=True)
-class Labels:
-    """Every story of the batch has a reference."""
+class LabelledBatch:
+    """A batch in which every story has a reference, with what those references say of its parts."""
 
     batch: Batch
     scorer: Scorer
@@ -34,7 +34,7 @@ class Labels:
     bigram_chances: Floats  # for each of `batch.bigrams()`: the share of the references that hold it
     bigram_counts: Floats  # and its mean count in them
     reference_sizes: Floats  # for each story, in bigrams
-    depth: Floats  # for each sentence, the share of its story's words that are more important than its middle
+    rank_share: Floats  # for each sentence, the share of its story's words ranked above its middle word
 
     @classmethod
     def of(cls, batch: Batch, segmenter: Segmenter) -> Self:
@@ -55,26 +55,26 @@ class Labels:
             chances.astype(np.float32),
             counts.astype(np.float32),
             sizes,
-            _depth(batch, gain, _votes(batch, segmenter, scorer.score(gain > 1)[:, ROUGE_2])),
+            _rank_share(batch, gain, _votes(batch, segmenter, scorer.score(gain > 1)[:, ROUGE_2])),
         )
 
 
-def grades(depth: Floats, labelling: tuple[float, float]) -> Ints:
-    """2 for a summary sentence, 1 for a possible one, 0 for the rest."""
-    return (depth < labelling[0]).astype(np.int64) + (depth < labelling[1])
+def grades(rank_share: Floats, labelling: tuple[float, float]) -> Ints:
+    """Return 2 for a summary sentence, 1 for a possible one, and 0 for the rest."""
+    return (rank_share < labelling[0]).astype(np.int64) + (rank_share < labelling[1])
 
 
-def _depth(batch: Batch, gain: Floats, votes: Floats) -> Floats:
+def _rank_share(batch: Batch, gain: Floats, votes: Floats) -> Floats:
     order = np.lexsort((-gain, -votes, batch.story))
     lengths, word_starts = batch.words.lengths[order], batch.words.starts[batch.starts]
     middles = offsets(lengths)[:-1] + lengths / 2 - word_starts[batch.story]
-    depth = np.empty(len(order))
-    depth[order] = np.where(batch.positions == 0, 0, middles / np.diff(word_starts)[batch.story])
-    return np.where((gain > 0) | (votes > 0), depth, 1)
+    rank_share = np.empty(len(order))
+    rank_share[order] = np.where(batch.positions == 0, 0, middles / np.diff(word_starts)[batch.story])
+    return np.where((gain > 0) | (votes > 0), rank_share, 1)
 
 
 def _votes(batch: Batch, segmenter: Segmenter, reachable: Floats) -> Floats:
-    """A vote from each reference that names the sentence, and up to one more for the rank it gives."""
+    """Return each sentence's votes: 1 from each reference that names it, and up to 1 more for its rank."""
     votes = np.zeros(batch.starts[-1])
     for story, references in enumerate(batch.stories.references):
         for reference in references:
@@ -102,9 +102,10 @@ def _agreement(batch: Batch, rows: Ints, reference: Reference, segmenter: Segmen
 
 @compiled
 def _by_gain(starts: Ints, bags: Bags, sizes: Ints, wanted: Floats, reference_sizes: Floats) -> Floats:
-    """Above 1 for sentences that raise ROUGE-2 when added one by one, the first highest; else below 1.
+    """Return a number for each sentence that orders them by what they add to ROUGE-2.
 
-    Gains are taken for the sentence's length, or the rankers would learn little but to prefer long ones.
+    It is above 1 for those that a greedy search takes, the first highest, and below 1 for the rest.
+    Gains are divided by length, or the rankers would learn little but to prefer long sentences.
     """
     gain = np.zeros(len(sizes))
     for story in range(len(starts) - 1):

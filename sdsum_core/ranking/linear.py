@@ -1,4 +1,4 @@
-"""A weight for each feature, which is what most rankers come to."""
+"""A linear ranker: the form that every trained method but `crf` and `min-risk` ends in."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from sdsum_core.arrays import Floats, Ints
 from sdsum_core.compiled import compiled
-from sdsum_core.features.evidence import Reading
+from sdsum_core.features.batch_features import BatchFeatures
 from sdsum_core.selection.budget import Budget, Selection, by_rank
 from sdsum_core.vectors.space import dot
 
@@ -18,18 +18,18 @@ class Linear:
     def scores(self, features: Floats) -> Floats:
         return weighted_sums(features, self.weights.astype(np.float32)[None])
 
-    def choose(self, reading: Reading, budget: Budget) -> Selection:
-        return by_rank(self.scores(reading.features), budget)
+    def choose(self, features: BatchFeatures, budget: Budget) -> Selection:
+        return by_rank(self.scores(features.matrix), budget)
 
 
 def start_weights(start: Linear | None, features: int) -> Floats:
-    """An earlier ranker's weights, with zeros for the features that are new since."""
+    """Return an earlier ranker's weights, with zeros for the features that are new since."""
     weights = np.zeros(0) if start is None else start.weights
     return np.pad(weights.astype(float), (0, features - len(weights)))
 
 
 def centred_in_story(features: Floats, starts: Ints) -> Floats:
-    """Only differences within a story bear on its ranking."""
+    """Return the features less their story's means, which have no effect on its ranking."""
     sizes = np.diff(starts)
     firsts, sizes = starts[:-1][sizes > 0], sizes[sizes > 0]
     means = np.add.reduceat(features, firsts) / sizes[:, None].astype(np.float32)
@@ -38,7 +38,7 @@ def centred_in_story(features: Floats, starts: Ints) -> Floats:
 
 @compiled
 def weighted_sums(features: Floats, weights: Floats) -> Floats:
-    """Not BLAS, whose rounding of one row depends on the rows around it."""
+    """Return `features @ weights[0]`. BLAS would round a row differently beside other rows."""
     totals = np.empty(len(features), np.float64)
     for row in range(len(features)):
         totals[row] = dot(features, row, weights, 0)

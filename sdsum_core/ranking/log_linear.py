@@ -8,7 +8,7 @@ from sdsum_core.ranking.linear import Linear, centred_in_story
 
 _VISITS = 600_000  # of sentences, over all epochs
 _MOST_EPOCHS = 40
-_PACE = 0.02
+_LEARNING_RATE = 0.02
 # The risk alone would be least with infinite weights. So the variance of a story's scores is penalised,
 # and by this much, the weights' distance from their start; more when there are few sentences.
 _RIDGE, _RIDGE_SENTENCES = 0.05, 2000
@@ -16,7 +16,7 @@ _NEW_FEATURE = 0.05  # the start knows nothing of these, so it holds them less
 
 
 def minimise_risk(features: Floats, starts: Ints, losses: Floats, start: Floats, stories: Ints) -> Linear:
-    """Stochastic gradient descent on the sum, over these stories' sentences, of posterior times loss."""
+    """Return the ranker with the least expected loss on these stories, by stochastic gradient descent."""
     own_starts, rows = spans(starts, stories)
     epochs = int(np.clip(_VISITS // max(1, len(rows)), 2, _MOST_EPOCHS))
     random = np.random.default_rng(0)
@@ -40,16 +40,16 @@ def _descend(features: Floats, starts: Ints, losses: Floats, order: Ints, anchor
             features[starts[story] : starts[story + 1]],
             losses[starts[story] : starts[story + 1]],
         )
-        pace = _PACE * (1 - step / len(order))
+        rate = _LEARNING_RATE * (1 - step / len(order))
         gradient = risk_gradient(own, own_losses, weights)
         for f in range(len(weights)):
-            weights[f] -= pace * (gradient[f] + weights[f] - anchor[f])
+            weights[f] -= rate * (gradient[f] + weights[f] - anchor[f])
     return weights
 
 
 @compiled
 def risk_gradient(features: Floats, losses: Floats, weights: Floats) -> Floats:
-    """Of one story's expected loss."""
+    """Return the gradient of one story's expected loss."""
     posterior, gradient = np.zeros(len(features)), np.zeros(len(weights))
     highest, total, risk = -np.inf, 0.0, 0.0
     for i in range(len(features)):
@@ -61,7 +61,7 @@ def risk_gradient(features: Floats, losses: Floats, weights: Floats) -> Floats:
         total += posterior[i]
         risk += posterior[i] * losses[i]
     for i in range(len(features)):
-        blame = posterior[i] / total * (losses[i] - risk / total)
+        slope = posterior[i] / total * (losses[i] - risk / total)
         for f in range(len(weights)):
-            gradient[f] += blame * features[i, f]
+            gradient[f] += slope * features[i, f]
     return gradient

@@ -11,6 +11,6 @@ Ranker = Linear
 
 
 def learn(examples: Examples, start: Linear | None) -> Linear:
-    losses = (grades(examples.depth, BINARY) == 0).astype(float)
+    losses = (grades(examples.rank_share, BINARY) == 0).astype(float)
     weights, stories = start_weights(start, examples.features.shape[1]), np.arange(len(examples.starts) - 1)
     return minimise_risk(examples.features, examples.starts, losses, weights, stories)

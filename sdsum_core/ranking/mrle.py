@@ -16,14 +16,14 @@ def learn(examples: Examples, start: Linear | None) -> Linear:
 
 
 def learn_from(examples: Examples, start: Linear | None, stories: Ints) -> Linear:
-    graded = grades(examples.depth, LABELLINGS[examples.labelling])
+    graded = grades(examples.rank_share, LABELLINGS[examples.labelling])
     losses = ranking_losses(graded, examples.starts)
-    # One scale for all stories, so that the same pace suits short reports and long meetings.
+    # One scale for all stories, so that the same rate suits short reports and long meetings.
     losses /= 2 * max(1, (graded == 2).sum() / (len(examples.starts) - 1))
     weights = start_weights(start, examples.features.shape[1])
     return minimise_risk(examples.features, examples.starts, losses, weights, stories)
 
 
 def ranking_losses(graded: Ints, starts: Ints) -> Floats:
-    """For each sentence, the sum over its story's summary sentences of how far its grade is below theirs."""
+    """Return, for each sentence, how far its grade is below each summary sentence of its story, summed."""
     return (2 - graded) * sums(graded == 2, starts)[owners(starts)]

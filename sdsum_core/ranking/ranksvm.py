@@ -15,7 +15,7 @@ _MOST_PAIRS = 50_000
 
 def learn(examples: Examples, start: Linear | None) -> Linear:
     features = examples.features
-    better, worse = pairs(grades(examples.depth, BINARY) > 0, examples.starts)
+    better, worse = pairs(grades(examples.rank_share, BINARY) > 0, examples.starts)
     if len(better) == 0:
         return Linear(start_weights(start, features.shape[1]))
     if len(better) == 1:
@@ -27,7 +27,7 @@ def learn(examples: Examples, start: Linear | None) -> Linear:
 
 
 def pairs(wanted: Bools, starts: Ints) -> tuple[Ints, Ints]:
-    """The rows of a summary sentence and of another in its story: every such pair, or a fair sample."""
+    """Return the rows of (summary sentence, other sentence) pairs within stories: all, or a sample."""
     better, worse = np.flatnonzero(wanted), np.flatnonzero(~wanted)
     better_starts, worse_starts = np.searchsorted(better, starts), np.searchsorted(worse, starts)
     rivals = np.diff(worse_starts)

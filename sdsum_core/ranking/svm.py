@@ -16,8 +16,8 @@ _COST, _COST_SENTENCES = 20, 4000  # of the mean loss against the margin's width
 
 
 def learn(examples: Examples, start: Linear | None) -> Linear:
-    """The optimum does not depend on a `start`, which stands only where there is nothing to tell apart."""
-    wanted = grades(examples.depth, BINARY) > 0
+    """Return the trained ranker, or `start` if all sentences have the same label."""
+    wanted = grades(examples.rank_share, BINARY) > 0
     rows = np.sort(np.random.default_rng(0).permutation(len(wanted))[:_MOST_SENTENCES])
     if len(np.unique(wanted[rows])) < 2:
         return Linear(start_weights(start, examples.features.shape[1]))
@@ -29,7 +29,7 @@ def cost_for(sentences: int) -> float:
 
 
 def widest_margin(points: Floats, sides: Bools, cost: float, with_bias: bool) -> Linear:
-    """The least `|weights|² / 2 + cost * mean squared hinge loss`, where both sides weigh the same."""
+    """Return the weights that minimise `|w|² / 2 + cost * mean squared hinge loss`, classes balanced."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 

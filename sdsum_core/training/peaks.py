@@ -19,7 +19,7 @@ _THRESHOLD_FACTORS = (0.3, 0.6, 1.0, 1.3, 1.6)  # of the default, which suits th
 
 
 def tune(model: Model, vectors: str, folds: Folds) -> dict[str, tuple[dpc.Tuning, Floats]]:
-    """For `dpc` and `dpc-sum`: the tuning to store, and the cross-validated ROUGE of tuning so."""
+    """Return, for `dpc` and `dpc-sum`, the best tuning and its cross-validated ROUGE."""
     defaults = {method: dpc.default_tuning(method, vectors) for method in ("dpc", "dpc-sum")}
     thresholds: dict[str, list[float | None]] = {
         "dpc": [round((defaults["dpc"].threshold or 0) * f, 4) for f in _THRESHOLD_FACTORS],

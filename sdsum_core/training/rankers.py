@@ -1,4 +1,4 @@
-"""Training rankers from a base model's, and keeping the base's wherever no gain is shown."""
+"""Training the rankers, and deciding for each whether it replaces the base model's."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats
-from sdsum_core.features.evidence import Reading
+from sdsum_core.features.batch_features import BatchFeatures
 from sdsum_core.model import Model
-from sdsum_core.ranking.examples import Examples, read_apart
-from sdsum_core.ranking.labels import Labels
+from sdsum_core.ranking.examples import Examples, held_out_features
+from sdsum_core.ranking.labels import LabelledBatch
 from sdsum_core.ranking.stored import Trained, trained_in
 from sdsum_core.registry import METHODS, method_module
 from sdsum_core.scoring.comparison import paired_gain
@@ -34,7 +34,7 @@ class RankerTrainer:
     report: Callable[[str], None]
 
     def train(self, methods: Sequence[str], folds: Folds) -> tuple[dict[str, Trained], dict[str, Floats]]:
-        """The rankers worth storing in place of the base's, and each method's ROUGE in validation."""
+        """Return the rankers that should replace the base's, and each method's ROUGE in validation."""
         scores: dict[str, list[Floats]] = {method: [] for method in methods}
         # With plenty to learn from, weights that suit other kinds of story only hold a ranker back.
         starts = {} if folds.is_plenty else rankers_of(self.base)
@@ -55,34 +55,36 @@ class RankerTrainer:
         return self._learn(better, folds.parts, starts), theirs | {method: own[method] for method in better}
 
     def _learn(
-        self, methods: Sequence[str], parts: list[Labels], starts: dict[str, Trained]
+        self, methods: Sequence[str], parts: list[LabelledBatch], starts: dict[str, Trained]
     ) -> dict[str, Trained]:
         if not methods:
             return {}
         # Weights serve as a start only under the scaling that they were learned with.
-        scaling = next((trained.evidence.scaling for trained in starts.values()), None)
-        weights = {method: t.ranker for method, t in starts.items() if t.evidence.scaling is scaling}
+        scaling = next((trained.tables.scaling for trained in starts.values()), None)
+        weights = {method: t.ranker for method, t in starts.items() if t.tables.scaling is scaling}
         examples = replace(Examples.of(parts, self.vocabulary, scaling), labelling=self.labelling)
         return {
-            m: Trained(method_module(m).learn(examples, weights.get(m)), examples.evidence) for m in methods
+            m: Trained(method_module(m).learn(examples, weights.get(m)), examples.tables) for m in methods
         }
 
 
 def _is_better(own: Floats, theirs: Floats, is_plenty: bool) -> bool:
-    """With plenty of references a tie goes to the new ranker, which is yet to learn from all of them."""
+    """Return whether to keep the new ranker. With plenty of references, it also wins a tie."""
     gain = paired_gain(own[:, ROUGE_2], theirs[:, ROUGE_2])
     return gain.mean > -gain.margin if is_plenty else gain.is_shown
 
 
-def _score(rankers: dict[str, Trained], parts: list[Labels], seen: Seen | None = None) -> dict[str, Floats]:
-    """Where the rankers have `seen` a story, what they know of its references is taken out first."""
+def _score(
+    rankers: dict[str, Trained], parts: list[LabelledBatch], seen: Seen | None = None
+) -> dict[str, Floats]:
+    """Return each ranker's ROUGE by story. Counts from a story that they have `seen` are left out."""
     scores: dict[str, list[Floats]] = {method: [] for method in rankers}
     for part in parts:
         counted: Bools = seen.holds_as_is(part.batch) if seen else np.zeros(len(part.batch), bool)
-        readings: dict[int, Reading] = {}
-        for method, (ranker, evidence) in rankers.items():
-            reading = readings.setdefault(id(evidence), read_apart(part, evidence, counted))
+        features_by_tables: dict[int, BatchFeatures] = {}
+        for method, (ranker, tables) in rankers.items():
+            features = features_by_tables.setdefault(id(tables), held_out_features(part, tables, counted))
             scores[method].append(
-                part.scorer.score(ranker.choose(reading, budget_for(part.batch, Limit())).chosen)
+                part.scorer.score(ranker.choose(features, budget_for(part.batch, Limit())).chosen)
             )
-    return {method: np.concatenate(tables) for method, tables in scores.items()}
+    return {method: np.concatenate(rouge) for method, rouge in scores.items()}

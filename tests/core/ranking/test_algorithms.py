@@ -21,7 +21,7 @@ def examples():
     random = np.random.default_rng(0)
     features = random.normal(size=(sum(SIZES), 3)).astype(np.float32)
     wanted = features @ [1, -1, 0] + 1.5 * random.normal(size=len(features) // 3).repeat(3) > 1.5
-    return SimpleNamespace(features=features, wanted=wanted, depth=1.0 - wanted, starts=offsets(SIZES))
+    return SimpleNamespace(features=features, wanted=wanted, rank_share=1.0 - wanted, starts=offsets(SIZES))
 
 
 def every_pair(wanted, starts):
@@ -134,7 +134,7 @@ def test_adarank_adds_to_its_start():
 def test_no_features_give_no_weights(method, sizes):
     rows = sum(sizes)
     examples = SimpleNamespace(
-        features=np.zeros((rows, 0), np.float32), depth=np.arange(rows) % 2, starts=offsets(sizes)
+        features=np.zeros((rows, 0), np.float32), rank_share=np.arange(rows) % 2, starts=offsets(sizes)
     )
     ranker = method.learn(examples, None)
     assert getattr(ranker, "states", ranker).weights.shape == (0,)

@@ -5,11 +5,11 @@ import pytest
 
 from sdsum_core import Model
 from sdsum_core.batch import Batch
-from sdsum_core.features.evidence import Reading
+from sdsum_core.features.batch_features import BatchFeatures
 from sdsum_core.inputs import Stories
 from sdsum_core.ranking import adarank, crf, ranksvm, svm
 from sdsum_core.ranking.examples import Examples
-from sdsum_core.ranking.labels import Labels
+from sdsum_core.ranking.labels import LabelledBatch
 from sdsum_core.selection.budget import budget_for
 from sdsum_core.settings import Limit
 from sdsum_core.text.segmenting import Segmenter
@@ -27,13 +27,13 @@ def hush(rng, chosen):
 
 
 def examples_of(stories, scaling=None):
-    labels = Labels.of(Batch.of(stories, Segmenter()), Segmenter())
+    labels = LabelledBatch.of(Batch.of(stories, Segmenter()), Segmenter())
     return Examples.of([labels], Model.builtin().part("tfidf", Vocabulary), scaling)
 
 
 def scores(ranker, examples, stories):
     batch = Batch.of(stories, Segmenter())
-    return ranker.choose(Reading(batch, examples.evidence), budget_for(batch, Limit())).scores
+    return ranker.choose(BatchFeatures(batch, examples.tables), budget_for(batch, Limit())).scores
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def test_scores_do_not_depend_on_the_batch(method, examples):
 
 def test_a_start_may_know_fewer_features(method):
     earlier = examples_of(newsroom.archive(20))
-    later = examples_of(stories := newsroom.archive(80, tell=hush), earlier.evidence.scaling)
+    later = examples_of(stories := newsroom.archive(80, tell=hush), earlier.tables.scaling)
     found = scores(method.learn(later, method.learn(earlier, None)), later, stories)
     assert np.corrcoef(found, stories.features["loudness"])[0, 1] < -0.2
 
@@ -75,7 +75,7 @@ DEGENERATE = {
 @pytest.mark.parametrize("started", [False, True])
 def test_degenerate_examples_give_a_ranker_that_works(method, examples, case, started):
     stories, references = DEGENERATE[case]
-    scaling, start = (examples.evidence.scaling, method.learn(examples, None)) if started else (None, None)
+    scaling, start = (examples.tables.scaling, method.learn(examples, None)) if started else (None, None)
     few = examples_of(Stories.of(stories, [[text] for text in references]), scaling)
     found = scores(method.learn(few, start), few, newsroom.archive(2))
     assert np.isfinite(found).sum() == 24
@@ -83,6 +83,6 @@ def test_degenerate_examples_give_a_ranker_that_works(method, examples, case, st
 
 def test_with_nothing_to_learn_the_start_stands(method, examples):
     stories, references = DEGENERATE["nothing in common"]
-    few = examples_of(Stories.of(stories, [[text] for text in references]), examples.evidence.scaling)
+    few = examples_of(Stories.of(stories, [[text] for text in references]), examples.tables.scaling)
     start, unseen = method.learn(examples, None), newsroom.archive(2, tell=hush)
     assert (scores(method.learn(few, start), examples, unseen) == scores(start, examples, unseen)).all()

@@ -9,15 +9,16 @@ from scipy.special import softmax
 
 from sdsum_core import Model, Reference, Sentence
 from sdsum_core.batch import Batch
-from sdsum_core.features.evidence import Scaling
 from sdsum_core.features.lexicon import Lexicon
 from sdsum_core.features.sentences import speech_features
+from sdsum_core.features.tables import Scaling
 from sdsum_core.inputs import Stories
-from sdsum_core.ranking import mre, mrle, network
+from sdsum_core.ranking import mre, mrle
 from sdsum_core.ranking.examples import Examples
-from sdsum_core.ranking.expected_rouge import Forecast, best_sets
-from sdsum_core.ranking.labels import BINARY, LABELLINGS, Labels, grades
+from sdsum_core.ranking.labels import BINARY, LABELLINGS, LabelledBatch, grades
 from sdsum_core.ranking.log_linear import risk_gradient
+from sdsum_core.ranking.min_risk import network
+from sdsum_core.ranking.min_risk.search import Prediction, best_sets
 from sdsum_core.selection.budget import Budget
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.text.terms import Bags, Terms
@@ -29,12 +30,12 @@ TEN = [" ".join(f"s{row}w{n}" for n in range(5)) for row in range(10)]
 
 
 def labelled(stories):
-    return Labels.of(Batch.of(stories, Segmenter()), Segmenter())
+    return LabelledBatch.of(Batch.of(stories, Segmenter()), Segmenter())
 
 
 def order(*references):
-    depth = labelled(Stories.of([TEN], [references])).depth
-    return [row for row in np.argsort(depth, kind="stable").tolist() if depth[row] < 1]
+    rank_share = labelled(Stories.of([TEN], [references])).rank_share
+    return [row for row in np.argsort(rank_share, kind="stable").tolist() if rank_share[row] < 1]
 
 
 def test_without_indexes_sentences_are_ordered_by_rouge_gain():
@@ -63,8 +64,8 @@ def test_the_sentence_that_most_references_name_comes_first():
     ],
 )
 def test_the_papers_labellings(labelling, expected):
-    depth = labelled(Stories.of([TEN], [[Reference("\n".join(TEN), range(10), ranked=True)]])).depth
-    assert "".join(map(str, grades(depth, labelling))) == expected
+    rank_share = labelled(Stories.of([TEN], [[Reference("\n".join(TEN), range(10), ranked=True)]])).rank_share
+    assert "".join(map(str, grades(rank_share, labelling))) == expected
 
 
 def test_mrle_descends_equation_7_with_the_difference_in_grade_as_pair_weight():
@@ -99,7 +100,7 @@ def test_mre_and_the_three_labellings_learn_different_weights():
     examples = Examples.of(
         [labelled(Stories.of(stories, references))], Model.builtin().part("tfidf", Vocabulary)
     )
-    columns = [examples.evidence.scaling.names.index(f"features.rank {r}") for r in range(4)]
+    columns = [examples.tables.scaling.names.index(f"features.rank {r}") for r in range(4)]
     rankers = [
         mre.learn(examples, None),
         *(mrle.learn(replace(examples, labelling=n), None) for n in (1, 2, 3)),
@@ -171,7 +172,7 @@ def test_the_search_finds_the_best_pair_that_brute_force_does(seed):
     )
     rows, terms = np.nonzero(counts)
     bags = Bags(np.searchsorted(rows, np.arange(7)), terms.copy(), counts[rows, terms])
-    forecast = Forecast(bags, counts.sum(1), chances, repeats, np.array([9.0]), np.ones(6))
+    prediction = Prediction(bags, counts.sum(1), chances, repeats, np.array([9.0]), np.ones(6))
     budget = Budget(
         np.array([0, 6]), np.ones(6), np.ones(6, bool), np.array([2.0]), np.ones(1, bool), np.array([2.0])
     )
@@ -180,5 +181,5 @@ def test_the_search_finds_the_best_pair_that_brute_force_does(seed):
         held = counts[list(pair)].sum(0)
         return 2 * (chances * (1 - repeats**held) / (1 - repeats)).sum() / (held.sum() + 9)
 
-    chosen = np.flatnonzero(best_sets(forecast, budget, 0.0, 0.0).chosen)
+    chosen = np.flatnonzero(best_sets(prediction, budget, 0.0, 0.0).chosen)
     assert tuple(chosen) == max(itertools.combinations(range(6), 2), key=expected_f1)

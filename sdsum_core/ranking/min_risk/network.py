@@ -15,20 +15,23 @@ _BATCH = 1024
 
 @dataclass(frozen=True)
 class Network:
-    """Its inputs are a multiple of four in number, and each layer's last row is its bias."""
+    """The weights of two layers. Each one's last row is its bias. The inputs are a multiple of four."""
 
     hidden: Floats
     output: Floats
 
     def __call__(self, inputs: Floats) -> Floats:
-        """From a table of inputs by items to one of outputs by items."""
+        """Return a matrix of outputs by items, for one of inputs by items."""
         return _forward(inputs, self.hidden, self.output)
 
 
 def fit(
     inputs: Floats, errors: Callable[[Floats, Ints], Floats], outputs: int, steps: int, start: Network | None
 ) -> Network:
-    """AdamW on a table of items by inputs. `errors` gives the loss's gradient by some items' outputs."""
+    """Return a network trained by AdamW on a matrix of items by inputs.
+
+    `errors(outputs, rows)` gives the gradient of the loss by the outputs for those rows.
+    """
     if not len(inputs):
         return start or Network(
             np.zeros((inputs.shape[1] + 1, HIDDEN), np.float32), np.zeros((HIDDEN + 1, outputs), np.float32)
@@ -51,13 +54,13 @@ def fit(
         rows = random.integers(len(inputs), size=_BATCH)
         items[:, :-1] = (inputs.take(rows, axis=0) - means) / spreads
         active[:, :-1] = np.maximum(items @ layers[0], 0)
-        blame = errors(active @ layers[1], rows).astype(np.float32) / _BATCH
-        gradients = [items.T @ ((blame @ layers[1][:-1].T) * (active[:, :-1] > 0)), active.T @ blame]
-        pace = (0.01 if start is None else 0.005) * min(1, step / 50) * (1 - step / (steps + 1))
+        slope = errors(active @ layers[1], rows).astype(np.float32) / _BATCH
+        gradients = [items.T @ ((slope @ layers[1][:-1].T) * (active[:, :-1] > 0)), active.T @ slope]
+        rate = (0.01 if start is None else 0.005) * min(1, step / 50) * (1 - step / (steps + 1))
         for layer, gradient, momentum, variance in zip(layers, gradients, momenta, variances, strict=True):
             momentum += 0.1 * (gradient - momentum)
             variance += 0.01 * (gradient**2 - variance)
-            layer -= pace * (momentum / (np.sqrt(variance / (1 - 0.99**step)) + 1e-8) + 0.01 * layer)
+            layer -= rate * (momentum / (np.sqrt(variance / (1 - 0.99**step)) + 1e-8) + 0.01 * layer)
     return Network((absorb @ layers[0]).astype(np.float32), layers[1])
 
 
