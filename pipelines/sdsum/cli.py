@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from sdsum.console import note, printable
 from sdsum_core.errors import SdsumError, UsageError
 
 COMMANDS = ("summarize", "train", "evaluate", "ingest", "show", "index", "search")
@@ -28,8 +29,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the output goes to `head`
+        except click.ClickException as error:
+            error.message = printable(error.message)
+            raise
         except (SdsumError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+            note(f"Error: {error}")
             ctx.exit(2 if isinstance(error, UsageError) else 1)
 
 

@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar on a terminal, and plain lines elsewhere."""
+"""Messages and progress on standard error."""
 
 import sys
 import time
@@ -16,7 +16,7 @@ def note(message: str) -> None:
 
 
 def printable(text: str) -> str:
-    """Users' text with its control characters spelled out, so that it cannot steer a terminal."""
+    """Return users' text with its control characters spelled out, so it cannot steer a terminal."""
     return "".join(c if c.isprintable() or c in "\n\u3000" else ascii(c)[1:-1] for c in text)
 
 
@@ -26,33 +26,50 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Yields a function to call with each amount of work done."""
-    with (_bar if sys.stderr.isatty() else _lines)(label, total) as advance:
+    """Yield a function to call with each amount of work done, out of `total`."""
+    done = 0.0
+    with _display(label, total) as show:
+
+        def advance(amount: float) -> None:
+            nonlocal done
+            done += amount
+            show(label, done)
+
         yield advance
 
 
 @contextmanager
-def _bar(label: str, total: float) -> Iterator[Callable[[float], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    # No refreshing thread, since workers may be forked while the bar is up.
-    with Progress(console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda amount: bar.update(task, advance=amount, refresh=True)
+def steps() -> Iterator[Callable[[str], None]]:
+    """Yield a function to call with the name of each step of work whose length is not known."""
+    with _display("Reading", None) as show:
+        yield lambda step: show(step[0].upper() + step[1:], 0)
 
 
 @contextmanager
-def _lines(label: str, total: float) -> Iterator[Callable[[float], None]]:
+def _display(label: str, total: float | None) -> Iterator[Callable[[str, float], None]]:
+    """Yield a function that shows a label and the work done: a bar on a terminal, else occasional lines."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import Progress
+
+        # No refreshing thread: workers may be forked while the bar is up, and `evaluate` counts CPU time.
+        with Progress(console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
+            task = bar.add_task(escape(label), total=total)
+            yield lambda text, done: bar.update(task, description=escape(text), completed=done, refresh=True)
+        return
+
     started = said = time.monotonic()
-    done = 0.0
 
-    def advance(amount: float) -> None:
-        nonlocal done, said
-        done += amount
-        if 0 < done < total and (now := time.monotonic()) - said >= SECONDS_BETWEEN_LINES:
-            said = now
+    def show(text: str, done: float) -> None:
+        nonlocal said
+        now = time.monotonic()
+        if now - said < SECONDS_BETWEEN_LINES or (total is not None and not 0 < done < total):
+            return
+        said = now
+        if total is not None:
             left = timedelta(seconds=round((now - started) * (total - done) / done))
-            note(f"{label}: {done / total:.0%}, about {left} left")
+            text = f"{text}: {done / total:.0%}, about {left} left"
+        note(text)
 
-    yield advance
+    yield show

@@ -4,11 +4,10 @@ from pathlib import Path
 import click
 
 from sdsum.commands.options import read_options
-from sdsum.console import note, printable
+from sdsum.console import note, printable, steps
 from sdsum.input.options import ReadOptions
 from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, write_text
 from sdsum.views.evaluation.intake import Intake
-from sdsum.views.evaluation.steps import steps
 from sdsum_core.errors import UsageError
 from sdsum_core.settings import Limit, RougeUnit
 

@@ -2,25 +2,22 @@
 
 import itertools
 from collections.abc import Container, Iterable, Iterator, Sequence
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
 
-from sdsum.input.avro.blocks import MAGIC, read_blocks, read_header
-from sdsum.input.avro.columns import decoder_for
+from sdsum.console import note
 from sdsum.input.date_records import DateRecords, Days, add_up, keyed, pack
 from sdsum.input.faults import BadFileError, ForeignFileError, Reject, UnfinishedFileError
+from sdsum.input.file_tables import avro_tables, has_column, is_avro, reference_tables
+from sdsum.input.folder_columns import folder_columns
 from sdsum.input.listing import Scope
 from sdsum.input.options import Fields, Mapped
 from sdsum.input.records import FIRST_DATE, LAST_DATE, REFERENCES, SENTENCES, RecordType, conform
 from sdsum.storage import File, storage_for
-from sdsum.tables import cells
-from sdsum.tables.reader import Column, TableError, read_table
 from sdsum_core.errors import UsageError
 
 PIECE_BYTES = 4 << 20
-TABLE_BYTES = 8 << 20
-TABLE_ROWS = 20_000
 
 
 class Source(NamedTuple):
@@ -74,23 +71,15 @@ def check_sources(sources: Sequence[Source], fields: Fields, typed: Iterable[Map
     """
     lacking = set(typed)
     for kind in (SENTENCES, REFERENCES):
-        complaint, fits = None, False
+        applicable = {mapped for name in kind.schema.names for mapped in kind.choices(name, fields)}
+        complaint, fits, has_records = None, None, kind == SENTENCES
         for source in (source for source in sources if source.kind == kind):
-            if fits and not any(
-                m in kind.choices(name, fields) for m in lacking for name in kind.schema.names
-            ):
+            if fits and has_records and not lacking & applicable:
                 break
             try:
                 with storage_for(source.file.path).open(source.file.path) as stream:
-                    if _is_table(stream, kind):
-                        lacking -= {m for m in lacking if m.name == "reference_text"}
-                        _check_table(stream, fields)
-                        fits = True
-                        continue
-                    table = decoder_for(read_header(stream).schema, kind.wanted(fields)).decode(b"", 0)
-                lacking = {m for m in lacking if not set(m.sources).issubset(table.column_names)}
-                conform(table, kind, fields)
-                fits = True
+                    has_records |= _check_start(stream, source, fields, lacking)
+                fits = source.file.path
             except ForeignFileError as error:
                 complaint = complaint or f"{source.file.path}: {error}"
             except BadFileError, OSError:
@@ -99,8 +88,27 @@ def check_sources(sources: Sequence[Source], fields: Fields, typed: Iterable[Map
             raise UsageError(complaint)
         if kind == SENTENCES and not fits:
             lacking.clear()
+        if fits and not has_records:
+            note(f"{fits} holds no references, so no story is scored against it.")
     if lacking:
         raise UsageError(f"--field {min(map(str, lacking))}: no input file has such a field")
+
+
+def _check_start(stream: BinaryIO, source: Source, fields: Fields, lacking: set[Mapped]) -> bool:
+    """Return whether the file has records, and take the fields that it has out of `lacking`."""
+    file, kind = source
+    if is_avro(stream, kind):
+        table = next(avro_tables(stream, file.path, kind, fields, 0, 0))
+        names = {name.rsplit(".", up)[0] for name in table.column_names for up in range(name.count(".") + 1)}
+        lacking -= {mapped for mapped in lacking if names.issuperset(mapped.sources)}
+        conform(table, kind, fields)
+        return stream.tell() < file.size
+    in_folders = folder_columns(file.path)
+    lacking -= {m for m in lacking if all(s in in_folders or has_column(stream, s) for s in m.sources)}
+    try:
+        return next(reference_tables(stream, file.path, fields), None) is not None
+    except BadFileError as error:
+        raise ForeignFileError(str(error)) from None
 
 
 def pieces_of(source: Source, days: Container[int]) -> list[Piece]:
@@ -116,8 +124,7 @@ def read_piece(piece: Piece, fields: Fields) -> Iterator[list[DateRecords] | Fil
     storage, held, keyless, fault = storage_for(file.path), [], 0, None
     try:
         with storage.open(file.path) as stream:
-            read = _table_records if _is_table(stream, kind) else _avro_records
-            for table in read(stream, piece, fields):
+            for table in _tables(stream, piece, fields):
                 usable = keyed(table)
                 keyless += len(table) - len(usable)
                 found, parcels = pack(usable, kind, file.path)
@@ -132,6 +139,14 @@ def read_piece(piece: Piece, fields: Fields) -> Iterator[list[DateRecords] | Fil
     yield FileDigest(piece.source, add_up(held), keyless, fault)
 
 
+def _tables(stream: BinaryIO, piece: Piece, fields: Fields) -> Iterator[pa.Table]:
+    file, kind = piece.source
+    if not is_avro(stream, kind):
+        return reference_tables(stream, file.path, fields)
+    tables = avro_tables(stream, file.path, kind, fields, piece.start, piece.end)
+    return (conform(table, kind, fields) for table in tables)
+
+
 def whole_files(surveys: Iterable[FileDigest]) -> list[FileDigest]:
     """The surveys of pieces, joined as they come."""
     joined: dict[str, FileDigest] = {}
@@ -144,58 +159,3 @@ def whole_files(surveys: Iterable[FileDigest]) -> list[FileDigest]:
             )
         joined[path] = survey
     return [joined[path] for path in sorted(joined)]
-
-
-def _is_table(stream: BinaryIO, kind: RecordType) -> bool:
-    if kind == SENTENCES:
-        return False
-    head = stream.read(len(MAGIC))
-    stream.seek(0)
-    return not MAGIC.startswith(head)
-
-
-def _avro_records(stream: BinaryIO, piece: Piece, fields: Fields) -> Iterator[pa.Table]:
-    header, kind = read_header(stream), piece.source.kind
-    decoder = decoder_for(header.schema, kind.wanted(fields))
-    contents: list[bytes] = []
-    records = size = 0
-    for count, content in read_blocks(stream, header, piece.start, piece.end):
-        if size >= TABLE_BYTES:
-            yield conform(decoder.decode(b"".join(contents), records), kind, fields)
-            contents, records, size = [], 0, 0
-        contents.append(content)
-        records, size = records + count, size + len(content)
-    yield conform(decoder.decode(b"".join(contents), records), kind, fields)
-
-
-def _table_rows(stream: BinaryIO, fields: Fields) -> Iterator[dict[str, Any]]:
-    parsers = {"broadcast_date": cells.date, "sentence_indexes": cells.integers, "ranked": cells.boolean}
-    columns = [
-        Column(
-            name,
-            parsers.get(name, cells.text),
-            required=name in REFERENCES.required,
-            aliases=tuple(m.sources[0] for m in REFERENCES.choices(name, fields) if len(m.sources) == 1),
-        )
-        for name in REFERENCES.schema.names
-    ]
-    try:
-        yield from (row.values for row in read_table(stream, "", columns))
-    except TableError as error:
-        raise BadFileError(str(error).removeprefix(": ")) from None
-
-
-def _check_table(stream: BinaryIO, fields: Fields) -> None:
-    try:
-        next(_table_rows(stream, fields), None)
-    except BadFileError as error:
-        raise ForeignFileError(str(error)) from None
-
-
-def _table_records(stream: BinaryIO, piece: Piece, fields: Fields) -> Iterator[pa.Table]:
-    rows = _table_rows(stream, fields)
-    try:
-        while some := list(itertools.islice(rows, TABLE_ROWS)):
-            yield conform(pa.Table.from_pylist(some, REFERENCES.schema), REFERENCES, Fields())
-    except (pa.ArrowException, OverflowError, UnicodeError) as error:
-        raise BadFileError(f"a value cannot be used: {error}") from None

@@ -41,7 +41,7 @@ def _hash_values(column: pa.Array) -> Hashes:
             np.uint64
         )
 
-    from sdsum.input.avro.loops import hash_strings
+    from sdsum.input.hash_loop import hash_strings
 
     starts = np.frombuffer(buffers[1], np.int32, first + len(column) + 1)[first:].astype(np.int64)
     data, hashes = np.frombuffer(buffers[2] or b"", np.uint8), np.empty(len(column), np.uint64)

@@ -1,5 +1,6 @@
 """Files, folders and globs to the files they stand for."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -9,13 +10,16 @@ from pathlib import Path
 from typing import Self
 
 from sdsum.storage import File, absolute, is_local, storage_for
+from sdsum.tables import workbooks
 from sdsum_core.errors import UsageError
 
 AVRO = (".avro",)
-AVRO_AND_TABLES = (".avro", ".csv", ".tsv", ".jsonl", ".ndjson")
+AVRO_AND_TABLES = (".avro", ".csv", ".tsv", ".jsonl", ".ndjson", *workbooks.SUFFIXES)
 
 _WILDCARD = re.compile(r"[*?[]")
-_HIDDEN = re.compile(r"/(\.|_temporary/|_rejects/|_SUCCESS$|beam-temp-)")
+# What writers keep beside their output: Hadoop's, Beam's, a spreadsheet's and our own working files.
+_HIDDEN = re.compile(r"/(\.|~\$|(_temporary|_rejects|beam-temp-[^/]*)/|_(SUCCESS|[a-z]+\.lock)$)")
+_WORKING = re.compile(r"/(_temporary|_SUCCESS|_[a-z]+\.lock|beam-temp-[^/]*-[0-9a-f]{32})$")
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,16 @@ class Place:
         return "/".join([self.base, *self.parts])
 
     def covers(self, path: str, suffixes: tuple[str, ...]) -> bool:
-        """A file that is named or matched counts whatever it is called; one in a folder, by its suffix."""
+        """Return whether a file belongs. In a folder it needs a suffix; if named or matched, it does not."""
         if not path.startswith(self.base + "/"):
             return path == self.base and not self.parts
         below, suffixed = path[len(self.base) :], path.lower().endswith(suffixes)
         if _HIDDEN.search(below):
             return False
-        match = _pattern("".join(f"/{part}" for part in self.parts), "(/.*)?").fullmatch(below)
-        return bool(match and (suffixed or not (match[1] or self.parts[-1] == "**")))
+        wildcards = "/".join(self.parts)
+        if self.parts[-1:] not in ((), ("**",)) and _pattern(wildcards).fullmatch(below[1:]):
+            return True
+        return suffixed and (not self.parts or bool(_pattern(f"{wildcards}/**").fullmatch(below[1:])))
 
     def may_hold_files_in(self, folder: str) -> bool:
         for name, part in zip(folder[len(self.base) + 1 :].split("/"), self.parts, strict=False):
@@ -59,25 +65,19 @@ class Place:
         return True
 
 
+def _is_rooted(wildcards: str) -> bool:
+    return wildcards.startswith("/") or not is_local(wildcards)
+
+
 def _exists(path: str) -> bool:
     return os.path.lexists(path) if is_local(path) else storage_for(path).stat(path) is not None
 
 
 @cache
-def _pattern(glob: str, tail: str = "") -> re.Pattern[str]:
-    """`*` stays within one name; `**` stands for any number of folders, none included."""
-
-    def translated(match: re.Match[str]) -> str:
-        token = match[0]
-        if len(token) > 2 and token[0] == "[":
-            members = re.escape(token[1:-1].removeprefix("!")).replace(r"\-", "-")
-            return f"[{'^/' * (token[1] == '!')}{members}]"
-        return {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}.get(token) or re.escape(token)
-
-    try:
-        return re.compile(re.sub(r"\*\*/|\*\*|\[!?+[^]/]+]|.", translated, glob, flags=re.S) + tail, re.S)
-    except re.error as error:
-        raise UsageError(f"{glob}: not a glob ({error.msg})") from None
+def _pattern(wildcards: str) -> re.Pattern[str]:
+    """Return a glob's pattern: `*` stays within one name, and `**` is any number of folders, or none."""
+    wildcards = re.sub(r"\*\*(?=[^/])", "**/*", wildcards)  # Beam's way to write `**/*.avro`
+    return re.compile(glob.translate(wildcards, recursive=True, include_hidden=True, seps="/"))
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,11 @@ class Scope:
     def of(
         cls, paths: Iterable[str | os.PathLike[str]], suffixes: tuple[str, ...], exclude: Iterable[str] = ()
     ) -> Self:
-        globs = (absolute(glob) if glob.startswith(("./", "../")) else glob.rstrip("/") for glob in exclude)
-        return cls(tuple(map(Place.of, paths)), suffixes, tuple(globs))
+        globs = (absolute(one) if one.startswith(("./", "../")) else one.rstrip("/") for one in exclude)
+        places = tuple(map(Place.of, paths))
+        # A shell expands `archive/*` to the working files too.
+        wanted = tuple(place for place in places if not _WORKING.search(str(place)))
+        return cls(wanted or places, suffixes, tuple(globs))
 
     def covers(self, path: str) -> bool:
         return path not in self.postponed and any(
@@ -102,16 +105,16 @@ class Scope:
         )
 
     def vouches_for(self, path: str) -> bool:
-        """Whether the file would be listed if it were there: not so behind a link to an unmounted disk."""
+        """Return whether the file would be listed if it existed. Behind a broken link it would not."""
         folders = Path(path).parents if is_local(path) else ()
         return self.covers(path) and not any(
             folder.is_symlink() and not folder.exists() for folder in folders
         )
 
     def _excludes(self, place: Place, path: str) -> bool:
-        """A glob may match the end of the path, or of any folder on the way down from the INPUT."""
+        """Return whether a glob matches the end of the path, or of a folder between it and the INPUT."""
         while self.exclude:
-            if any(_pattern(f"**/{glob}").fullmatch(path) for glob in self.exclude):
+            if any(_pattern(one if _is_rooted(one) else f"**/{one}").fullmatch(path) for one in self.exclude):
                 return True
             path = path.rpartition("/")[0]
             if len(path) <= len(place.base):
@@ -122,12 +125,13 @@ class Scope:
         return replace(self, postponed=frozenset(paths))
 
     def files(self, may_be_empty: bool = False) -> list[File]:
-        """In order of path. A place that has no files, excluded or not, is taken for a mistake."""
+        """Return the files in order of path. An INPUT that has none, excluded or not, is an error."""
         found: dict[str, File] = {}
         for place in self.places:
             passed_over: list[str] = []
             files = list(self._files_of(place, passed_over))
-            if not (files or passed_over or may_be_empty):
+            is_working = self.places[1:] and os.path.basename(place.base)[:1] == "_" and _exists(place.base)
+            if not (files or passed_over or may_be_empty or is_working):
                 raise UsageError(f"{place}: {self._why_empty(place)}")
             found |= {
                 f.path: f for f in files if f.path not in self.postponed and not self._excludes(place, f.path)

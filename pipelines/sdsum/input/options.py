@@ -12,7 +12,8 @@ UNITS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _TIMES = ("broadcast_date", "start_s", "end_s")
 _NAMES = (
     *("story_id", "sentence_index", "text", "revision", "language", "channel", "programme", "media_uri"),
-    *("speaker", "confidence", "features", "reference_text", "sentence_indexes", "ranked", *_TIMES),
+    *("speaker", "confidence", "features", *_TIMES),
+    *("reference_text", "sentence_indexes", "ranked"),
     *("kind", "title"),
 )
 

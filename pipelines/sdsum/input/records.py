@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -16,6 +15,7 @@ import pyarrow.compute as pc
 
 from sdsum.input.faults import ForeignFileError
 from sdsum.input.options import UNITS, Fields, Mapped
+from sdsum.tables import cells
 
 EPOCH = date(1970, 1, 1)
 FIRST_DATE, LAST_DATE = date(1800, 1, 1), date(2299, 12, 31)
@@ -44,7 +44,7 @@ class RecordType:
         return [field["name"] for field in self._fields if "default" not in field]
 
     def choices(self, name: str, fields: Fields) -> list[Mapped]:
-        """Where a column may come from, best first."""
+        """Return where a column may come from, best first."""
         names = ["reference_text", name] if self == REFERENCES and name == "text" else [name]
         return [*(m for n in names for m in fields.mapped if m.name == n), Mapped(name, (name,))]
 
@@ -65,7 +65,11 @@ def _arrow_type(avro: Any) -> pa.DataType:
 
 
 def conform(table: pa.Table, kind: RecordType, fields: Fields) -> pa.Table:
-    """The table in our schema. A value that cannot be used becomes null; a whole such column is an error."""
+    """Return the table in our schema. A column of a type that cannot be used is an error.
+
+    A date or a `sentence_index` that cannot be used becomes null, and the caller sets its record aside.
+    """
+    table = _with_records_gathered(table, kind, fields)
     names = table.column_names
 
     def found(name: str) -> Mapped | None:
@@ -90,7 +94,7 @@ def conform(table: pa.Table, kind: RecordType, fields: Fields) -> pa.Table:
         try:
             column = _joined(sources) if len(sources) > 1 else sources[0]
             columns.append(_converted(column, field, mapped.unit, fields.timezone))
-        except pa.ArrowException, TypeError:
+        except pa.ArrowException, TypeError, ValueError:
             spare = "" if field.name in kind.required else f", or ignore it with --field {field.name}="
             raise ForeignFileError(
                 f"its {'+'.join(mapped.sources)} ({sources[0].type}) cannot be read as {field.name}; "
@@ -99,21 +103,46 @@ def conform(table: pa.Table, kind: RecordType, fields: Fields) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=kind.schema)
 
 
+def _with_records_gathered(table: pa.Table, kind: RecordType, fields: Fields) -> pa.Table:
+    """Return the table with a column for each of our fields that it has as a nested record.
+
+    The decoder gives only a record's members. Without this, the field would look absent and be left null.
+    """
+    names = table.column_names
+    if not any("." in name for name in names):
+        return table
+    named = {source for mapped in fields.mapped for source in mapped.sources}
+    for name in kind.schema.names:
+        for mapped in kind.choices(name, fields):
+            if set(mapped.sources).issubset(names):
+                break
+            prefix = f"{mapped.sources[0]}."
+            members = {n.removeprefix(prefix): table[n] for n in names if n.startswith(prefix)}
+            if members and not any(source.startswith(prefix) for source in named):
+                table = table.append_column(mapped.sources[0], pa.table(members).to_struct_array())
+                break
+    return table
+
+
 def _joined(parts: list[pa.Array]) -> pa.Array:
-    """`channel/number`; escaping keeps two different pairs from giving one id."""
-    escaped = [pc.replace_substring(pc.replace_substring(_text(p), "%", "%25"), "/", "%2F") for p in parts]
+    """Return ids such as `channel/number`. Escaping keeps two different pairs from giving one id."""
+    escaped = [
+        pc.replace_substring(pc.replace_substring(p.cast(pa.string()), "%", "%25"), "/", "%2F") for p in parts
+    ]
     return pc.binary_join_element_wise(*escaped, "/")
 
 
 def _converted(column: pa.Array, field: pa.Field, unit: str | None, timezone: str | None) -> pa.Array:
     if pa.types.is_null(column.type) or 0 < len(column) == column.null_count:
         return pa.nulls(len(column), field.type)
+    if pa.types.is_binary(column.type):
+        raise TypeError("raw bytes")
     if pa.types.is_date(field.type):
         return _dates(column, unit, timezone)
-    if pa.types.is_string(field.type):
-        return _text(column)
     if pa.types.is_floating(field.type):
         return _numbers(column, unit).cast(field.type, safe=False)
+    if field.name == "features":
+        return _features(column, field.type)
     if field.name == "sentence_index":
         return _within(column.cast(pa.int64()), 0, 2**31 - 1).cast(field.type)
     if field.name == "revision" and pa.types.is_timestamp(column.type):
@@ -121,10 +150,22 @@ def _converted(column: pa.Array, field: pa.Field, unit: str | None, timezone: st
     return column.cast(field.type)
 
 
-def _text(column: pa.Array) -> pa.Array:
-    if pa.types.is_binary(column.type):
-        raise TypeError("decimal or fixed")
-    return column.cast(pa.string())
+def _features(column: pa.Array, wanted: pa.DataType) -> pa.Array:
+    """Return lists of name and number from a map, a list of pairs, a record of numbers, or JSON text."""
+    if pa.types.is_string(column.type):
+        return _each_distinct(column, lambda text: list(cells.named_numbers(text or "{}").items()), wanted)
+    if pa.types.is_struct(column.type):
+        given = ([pair for pair in record.items() if pair[1] is not None] for record in column.to_pylist())
+        return pa.array([pairs or None for pairs in given], wanted)
+    if not (pa.types.is_list(column.type) and pa.types.is_struct(column.type.value_type)):
+        raise TypeError("not pairs")
+    # Arrow's own cast goes by the members' names, and fills with nulls where they differ.
+    names, values = sorted(column.values.flatten(), key=lambda member: not pa.types.is_string(member.type))
+    if len(names) and not pa.types.is_string(names.type):
+        raise TypeError("no names")
+    members = [names.cast(pa.string()), values.cast(pa.float64(), safe=False)]
+    pairs = pa.StructArray.from_arrays(members, fields=list(wanted.value_type))
+    return pa.ListArray.from_arrays(column.offsets, pairs, wanted, mask=column.is_null())
 
 
 def _numbers(column: pa.Array, unit: str | None) -> pa.Array:
@@ -149,40 +190,41 @@ def _dates(column: pa.Array, unit: str | None, timezone: str | None) -> pa.Array
             )
         return ZoneInfo(timezone)
 
-    def of_text(text: str) -> date:
-        moment = datetime.fromisoformat(re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", text.strip()))
-        return (moment.astimezone(zone()) if moment.tzinfo else moment).date()
-
     def of_number(number: int) -> date:
         if abs(number) >= 10**8:
             raise ForeignFileError(
                 f"its date {number} looks like a timestamp; give its unit, as in "
                 "--field broadcast_date=NAME:ms, and a --timezone"
             )
-        return of_text(str(number)) if number >= 10**7 else date.fromordinal(EPOCH.toordinal() + number)
+        return cells.date(number) if number >= 10**7 else date.fromordinal(EPOCH.toordinal() + number)
 
+    def each(values: pa.Array, convert: Callable[[Any], date]) -> pa.Array:
+        def date_or_null(value: Any) -> date | None:
+            with contextlib.suppress(ValueError, OverflowError, OSError):
+                return convert(value)
+            return None
+
+        return _each_distinct(values, date_or_null, pa.date32())
+
+    if pa.types.is_string(column.type) and unit:
+        with contextlib.suppress(pa.ArrowInvalid):  # in a table, numbers are text too
+            column = column.cast(pa.float64())
     if pa.types.is_string(column.type):
-        column = _each_distinct(column, of_text)
+        column = each(column, lambda text: cells.date(text, zone))
     elif pa.types.is_timestamp(column.type) or (unit and not pa.types.is_date(column.type)):
         stamped = pa.types.is_timestamp(column.type)
         place = ZoneInfo("UTC") if stamped and not column.type.tz else zone()
         per_second = UNITS[column.type.unit if stamped else unit or "s"]
         ticks = column.cast(pa.int64(), safe=False)
-        column = _each_distinct(ticks, lambda tick: datetime.fromtimestamp(tick // per_second, place).date())
+        column = each(ticks, lambda tick: datetime.fromtimestamp(tick // per_second, place).date())
     elif pa.types.is_integer(column.type):
-        column = _each_distinct(column, of_number)
+        column = each(column, of_number)
     elif not pa.types.is_date32(column.type):
         raise TypeError("not a date")
-    return _within(column.view(pa.int32()), (FIRST_DATE - EPOCH).days, (LAST_DATE - EPOCH).days).view(
-        pa.date32()
-    )
+    days = _within(column.view(pa.int32()), (FIRST_DATE - EPOCH).days, (LAST_DATE - EPOCH).days)
+    return days.view(pa.date32())
 
 
-def _each_distinct(column: pa.Array, convert: Callable[[Any], date]) -> pa.Array:
-    def converted(value: Any) -> date | None:
-        with contextlib.suppress(ValueError, OverflowError, OSError):
-            return convert(value)
-        return None
-
+def _each_distinct(column: pa.Array, convert: Callable[[Any], Any], wanted: pa.DataType) -> pa.Array:
     encoded = column.dictionary_encode()
-    return pa.array(map(converted, encoded.dictionary.to_pylist()), pa.date32()).take(encoded.indices)
+    return pa.array(map(convert, encoded.dictionary.to_pylist()), wanted).take(encoded.indices)

@@ -3,10 +3,21 @@
 import os
 import re
 
-from sdsum.storage.base import ANY_VERSION, ConflictError, File, Storage
+from sdsum.storage.base import ANY_VERSION, ConflictError, File, Storage, StoreError
 from sdsum.storage.local import LocalStorage
+from sdsum.storage.retrying import retrying
 
-__all__ = ["ANY_VERSION", "ConflictError", "File", "Storage", "absolute", "is_local", "storage_for"]
+__all__ = [
+    "ANY_VERSION",
+    "ConflictError",
+    "File",
+    "Storage",
+    "StoreError",
+    "absolute",
+    "is_local",
+    "retrying",
+    "storage_for",
+]
 
 
 def is_local(path: str) -> bool:
@@ -14,13 +25,13 @@ def is_local(path: str) -> bool:
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
-    """The spelling of a path that means the same to every run and every worker."""
+    """Return the spelling of a path that means the same to every run and every worker."""
     path = os.fspath(path)
     return os.path.abspath(path) if is_local(path) else path.rstrip("/")
 
 
 def storage_for(path: str) -> Storage:
-    """Access to `path` and what is under it. Only a dataset's root should be written through."""
+    """Return the storage of `path` and what is under it. Only a dataset's root should be written through."""
     if is_local(path):
         return LocalStorage(path)
     from sdsum.storage.remote import remote_storage

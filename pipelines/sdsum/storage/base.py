@@ -1,10 +1,14 @@
+"""What every kind of storage offers: listing, reading, and atomic writes that can be conditional."""
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import BinaryIO, NamedTuple
 
+from sdsum_core.errors import SdsumError
+
 ANY_VERSION = "*"
 
-Enter = Callable[[str], bool]
+type Enter = Callable[[str], bool]
 
 
 def everywhere(folder: str) -> bool:
@@ -21,8 +25,12 @@ class ConflictError(Exception):
     """Someone else wrote the file after it was read."""
 
 
+class StoreError(SdsumError):
+    """An object store refused a request or did not answer. The run fails, since no file is at fault."""
+
+
 class Storage(ABC):
-    """Faults of the store are raised as OSError."""
+    """A missing file or a fault of a local disk raises OSError; any other fault raises StoreError."""
 
     @abstractmethod
     def stat(self, path: str) -> File | None:

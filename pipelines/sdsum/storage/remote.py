@@ -13,7 +13,8 @@ from typing import Any, BinaryIO
 from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 
-from sdsum.storage.base import ANY_VERSION, ConflictError, Enter, File, Storage, everywhere
+from sdsum.storage.base import ANY_VERSION, ConflictError, Enter, File, Storage, StoreError, everywhere
+from sdsum.storage.beam_private import boto_client, file_system_options
 from sdsum_core.errors import UsageError
 
 EXTRAS = {"gs": "gcp", "s3": "aws"}
@@ -25,7 +26,7 @@ os.register_at_fork(after_in_child=_connected.clear)
 
 
 def remote_storage(path: str) -> Storage:
-    scheme, options = FileSystems.get_scheme(path), FileSystems._pipeline_options
+    scheme, options = FileSystems.get_scheme(path), file_system_options()
     if scheme not in _connected or _connected[scheme][0] is not options:
         try:
             FileSystems.get_filesystem(path)
@@ -54,7 +55,7 @@ def _faults(path: str, conditional: bool = False) -> Iterator[None]:
         status = boto.get("HTTPStatusCode") or getattr(error, "code", None)
         if status in (409, 412) or (status == 404 and conditional):
             raise ConflictError(path) from error
-        raise (FileNotFoundError if status == 404 else OSError)(f"{path}: {error}") from error
+        raise (FileNotFoundError if status == 404 else StoreError)(f"{path}: {error}") from error
 
 
 def _bucket_and_key(path: str) -> tuple[str, str]:
@@ -63,7 +64,7 @@ def _bucket_and_key(path: str) -> tuple[str, str]:
 
 
 class _Stream(io.RawIOBase):
-    """One of Beam's streams, with its faults as OSError."""
+    """One of Beam's streams, with its faults raised as ours."""
 
     def __init__(self, path: str, stream: BinaryIO) -> None:
         self.path, self.stream = path, stream
@@ -144,7 +145,7 @@ class S3Storage(BeamStorage):
         from apache_beam.io.aws.s3io import S3IO
 
         self.io = S3IO(options=options or {})
-        self.client = self.io.client.client
+        self.client = boto_client(self.io)
 
     def _open(self, path: str) -> BinaryIO:
         own = type(self.io)(client=copy.copy(self.io.client))  # Beam's wrapper holds one download's state

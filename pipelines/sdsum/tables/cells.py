@@ -11,13 +11,17 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 
 _TIME_OF_DAY = re.compile(
-    r"[T ]\s*\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?\s*(Z|UTC|[+-]\d\d:?\d\d)?$", re.I
+    r"[T ]\s*(?P<hour>\d{1,2})(?::|(?<=T\d\d))(?P<minute>\d\d)(:?\d\d([.,]\d+)?)?\s*(?P<half>[AP]M)?"
+    r"\s*(?P<offset>Z|(UTC|GMT)?[+-]\d\d(:?\d\d)?|UTC|GMT)?$",
+    re.I,
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+", re.I)
 _LAYOUTS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y %b %d")
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)\s*([AP]M)?", re.I)
+_TIMECODE = re.compile(r"(\d+:[0-5]\d:[0-5]\d)([:;])([0-5]\d)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _WHOLE = re.compile(r"[+-]?\d{1,19}")
 _DECIMAL = re.compile(r"[0-9]{1,15}(?:\.[0-9]+)?")  # nearly every cell, so it is tried first
@@ -42,12 +46,20 @@ def text(value: object) -> str:
     return str(value)
 
 
-def date(value: object) -> datetime.date:
-    return _date(_plain(value))
+def date(value: object, zone: Callable[[], datetime.tzinfo] | None = None) -> datetime.date:
+    """Return the date. Given a `zone`, a time with an offset (`22:30Z`) gets its date in that zone."""
+    spelled = _plain(value)
+    time = _TIME_OF_DAY.search(spelled)
+    day = _date(spelled[: time.start()] if time else spelled)
+    if not (zone and time and time["offset"]):
+        return day
+    offset = re.sub("^(UTC|GMT)", "", time["offset"].upper()) or "Z"
+    clock = datetime.time.fromisoformat(f"{_hour(time['hour'], time['half']):02}:{time['minute']}{offset}")
+    return datetime.datetime.combine(day, clock).astimezone(zone()).date()
 
 
 def number(value: object) -> float:
-    """A point is a decimal mark; so is a comma, unless it might as well mark thousands."""
+    """Return the number. A point is a decimal mark; so is a comma, unless it might as well mark thousands."""
     if isinstance(value, str) and _DECIMAL.fullmatch(value):
         return float(value)
     spelled = _plain(value).replace("−", "-")
@@ -86,18 +98,23 @@ def fraction(value: object) -> float:
 
 
 def seconds(value: object) -> float:
-    """`90.5`, `90.5s`, `1:30.5` or `0:01:30,500`; also `12:01:30 AM`, a spreadsheet's way to show 0:01:30."""
+    """Return the seconds in `90.5`, `90.5s`, `1:30.5`, `0:01:30,500` or the timecode `00:01:30:12`.
+
+    `12:01:30 AM` is a spreadsheet's way to show 0:01:30. Frames count as 25 a second, or 30 after the `;`
+    of a drop-frame timecode; at any other rate the error is less than a second.
+    """
     spelled = _plain(value)
+    if timecode := _TIMECODE.fullmatch(spelled):
+        frames = int(timecode[3]) / (30 if timecode[2] == ";" else 25)
+        return round(seconds(timecode[1]) + min(frames, 0.99), 6)
     if ":" not in spelled:
         if (result := number(spelled.removesuffix("s"))) < 0:
             raise ValueError("is before the start of the media")
         return result
     clock = _CLOCK.fullmatch(spelled)
     if not clock or (clock[4] and not clock[1]):
-        raise ValueError("is not a time; write seconds, M:SS or H:MM:SS, with decimals in place of frames")
-    hours = int(clock[1] or 0)
-    if clock[4]:
-        hours = hours % 12 + 12 * (clock[4].upper() == "PM")
+        raise ValueError("is not a time; write seconds, M:SS, H:MM:SS or H:MM:SS:FF")
+    hours = _hour(clock[1] or "0", clock[4])
     return round(hours * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", ".")), 6)
 
 
@@ -109,7 +126,7 @@ def boolean(value: object) -> bool:
 
 
 def integers(value: object) -> list[int]:
-    """A JSON array, or `0 3 5`, `0,3,5`, `0;3;5` or `[0, 3, 5]` in a cell."""
+    """Return the numbers of a JSON array, or of `0 3 5`, `0,3,5`, `0;3;5` or `[0, 3, 5]` in a cell."""
     items = value if isinstance(value, list) else re.findall(r"[^\s,;|、]+", _plain(value).strip("[]{}()"))
     try:
         return [integer(item) for item in items]
@@ -118,7 +135,7 @@ def integers(value: object) -> list[int]:
 
 
 def named_numbers(value: object) -> dict[str, float]:
-    """A JSON object, also in a cell. A null is a missing entry."""
+    """Return the entries of a JSON object, which may be in a cell. A null is a missing entry."""
     with contextlib.suppress(ValueError, RecursionError):
         entries = json.loads(value) if isinstance(value, str) else value
         if isinstance(entries, dict):
@@ -126,8 +143,12 @@ def named_numbers(value: object) -> dict[str, float]:
     raise ValueError('is not a set of named numbers; write it like {"pitch_mean": 180.5}')
 
 
+def _hour(written: str, half_of_day: str | None) -> int:
+    return int(written) % 12 + 12 * (half_of_day.upper() == "PM") if half_of_day else int(written)
+
+
 def _plain(value: object) -> str:
-    """Full-width digits and no-break spaces become ordinary ones."""
+    """Return the value as text, with full-width digits and no-break spaces made ordinary."""
     if isinstance(value, (list, dict)):
         raise ValueError("is not a single value")
     return unicodedata.normalize("NFKC", str(value)).strip()
@@ -135,9 +156,10 @@ def _plain(value: object) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def _date(spelled: str) -> datetime.date:
-    day = _WEEKDAY.sub("", _TIME_OF_DAY.sub("", spelled))
+    day = _WEEKDAY.sub("", spelled)
     day = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", day)
     day = re.sub(r"(?<=\d)(st|nd|rd|th)\b|[-/.,年月日号號\s]+", " ", day).strip()
+    day = re.sub(r"(?i)\bsept\b", "Sep", day)
     readings = set()
     for layout in _LAYOUTS:
         with contextlib.suppress(ValueError):

@@ -1,11 +1,11 @@
-"""The one reader of CSV and JSON Lines, as users save them.
+"""The one reader of CSV, JSON Lines and workbooks, as users save them.
 
 columns = [Column("story_id", cells.text, required=True), Column("ranked", cells.boolean)]
 for line, row in read_table(stream, "references.csv", columns):
     row["story_id"], row["ranked"]  # every column is there; an empty cell is None
 """
 
-import csv
+import codecs
 import io
 import itertools
 import json
@@ -15,24 +15,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
-from sdsum.tables import cells
+from sdsum.tables import cells, delimited, workbooks
 from sdsum_core.errors import SdsumError
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 100
 MAX_LINE_CHARS = 1 << 24
 
-_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 # How R, pandas, databases and spreadsheets write a missing value. In a text column these are text.
 _MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"})
 _DECIMAL_COMMA = re.compile(r"\d+,\d+")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
-_RawRows = Iterator[tuple[int, dict[str, Any]]]
+type _RawRows = Iterator[tuple[int, dict[str, Any]]]
 
 
 class TableError(SdsumError):
     """The table cannot be read. The message starts with its name."""
+
+
+class _NoHeaderError(ValueError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Column:
     required: bool = False
     aliases: tuple[str, ...] = ()
     default: Any = None  # for an empty cell; with one, a required column may have empty cells
+    preferred: tuple[str, ...] = ()  # headings that the user named, which go before its own name
 
 
 class Row(NamedTuple):
@@ -52,12 +56,26 @@ class Row(NamedTuple):
 def read_table(
     stream: IO[bytes], name: str, columns: Sequence[Column], encoding: str = "utf-8", option: str = ""
 ) -> Iterator[Row]:
-    """Stream the rows of a table; its content tells CSV from JSON Lines. Other columns are ignored.
+    """Yield the rows of a table, whose format is told by its content. Other columns are ignored.
 
     `option` is the command's way to name another encoding, if it has one.
     """
-    if name.lower().endswith(_WORKBOOKS):
-        raise TableError(f"{name}: it is a workbook; save its sheet as CSV UTF-8")
+    start = stream.read(workbooks.MAGIC_BYTES)
+    stream.seek(0)
+    if start.startswith(codecs.BOM_UTF8):
+        encoding = "utf-8"  # the encoding was named for the files beside it
+    try:
+        if workbooks.is_workbook(start):
+            yield from _workbook_rows(stream, columns)
+        else:
+            yield from _text_rows(stream, columns, encoding)
+    except UnicodeError:
+        raise TableError(f"{name}: {encoding_fault(encoding, option)}") from None
+    except ValueError as error:
+        raise TableError(f"{name}: {error}") from None
+
+
+def _text_rows(stream: IO[bytes], columns: Sequence[Column], encoding: str) -> Iterator[Row]:
     decoded = io.TextIOWrapper(stream, encoding, newline=None)
     try:
         lines = _lines(decoded)
@@ -67,10 +85,6 @@ def read_table(
             raise ValueError("the file is empty")
         read = _json_rows if first.lstrip().startswith("{") else _csv_rows
         yield from _typed(read(head, lines, columns), columns)
-    except UnicodeError:
-        raise TableError(f"{name}: {encoding_fault(encoding, option)}") from None
-    except ValueError as error:
-        raise TableError(f"{name}: {error}") from None
     finally:
         if not stream.closed:
             decoded.detach()  # the stream stays the caller's to close
@@ -89,16 +103,17 @@ def _lines(decoded: IO[str]) -> Iterator[str]:
 
 
 def _key(heading: str) -> str:
-    """`Story ID`, `story-id` and `storyId` are one heading."""
+    """Return a heading in the form that is compared: `Story ID`, `story-id` and `storyId` are one heading."""
     return re.sub(r"[\W_]+", "", heading).casefold()
 
 
 def _find(headings: Sequence[str], columns: Sequence[Column]) -> dict[str, list[int]]:
-    """The places of each column among the headings. Its own name goes before its aliases."""
+    """Return the places of each column among the headings. Its own name goes before its aliases."""
     keys = [_key(heading) for heading in headings]
     found = {}
     for column in columns:
-        if key := next((key for key in map(_key, (column.name, *column.aliases)) if key in keys), None):
+        names = (*column.preferred, column.name, *column.aliases)
+        if key := next((key for key in map(_key, names) if key in keys), None):
             found[column.name] = [place for place, other in enumerate(keys) if other == key]
     return found
 
@@ -110,47 +125,57 @@ def _only_places(found: dict[str, list[int]], line: int) -> dict[str, int]:
     return {name: places[0] for name, places in found.items()}
 
 
-def _header(head: list[str], columns: Sequence[Column]) -> tuple[int, str, list[str]]:
-    """The first line that names every required column: its number, its separator and its headings."""
+def _header(head: Iterable[Iterable[list[str]]], columns: Sequence[Column]) -> tuple[int, int]:
+    """Return the first line that names every required column, and which of its ways to split does so."""
     required = [column.name for column in columns if column.required]
     missing = required
-    for number, line in enumerate(head, 1):
-        for separator in SEPARATORS:
-            headings = line.split(separator)
-            lacking = [name for name in required if name not in _find(headings, columns)]
+    for line, ways in enumerate(head, 1):
+        for way, headings in enumerate(ways):
+            found = _find(headings, columns)
+            lacking = [name for name in required if name not in found]
             if not lacking:
-                return number, separator, _split_header(line, separator)
+                return line, way
             missing = min(missing, lacking, key=len)
-    raise ValueError(
+    raise _NoHeaderError(
         f"no column named {' or '.join(missing)}; the table needs a header row with {', '.join(required)}, "
         "separated by commas, semicolons or tabs"
     )
 
 
-def _split_header(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
-
-
 def _csv_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) -> _RawRows:
-    header_line, separator, headings = _header(head, columns)
+    header_line, way = _header((map(line.split, SEPARATORS) for line in head), columns)
+    separator = SEPARATORS[way]
+    headings = delimited.split_header(head[header_line - 1], separator)
     places = _only_places(_find(headings, columns), header_line)
-    body = itertools.chain(head[header_line:], rest)
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
+    typed = {places[c.name]: c.parse for c in columns if c.name in places and c.parse is not cells.text}
     width = max(place for place, heading in enumerate(headings) if heading.strip()) + 1
-    line = header_line + 1
-    try:
-        for row in reader:
-            if "".join(row[width:]).strip():
-                raise ValueError(
-                    f"line {line} has more cells than the header; quote any text that holds {separator!r}"
-                )
-            if "".join(row).strip() and row != headings:
-                yield line, {name: row[place] for name, place in places.items() if place < len(row)}
-            line = header_line + reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(
-            f"line {line}: {error}; a quoted cell must end with a quote, and any quote inside it be doubled"
-        ) from None
+    body = itertools.chain(head[header_line:], rest)
+    rows = delimited.rows(body, header_line + 1, separator, width, typed)
+    return _by_name(rows, headings, places)
+
+
+def _workbook_rows(stream: IO[bytes], columns: Sequence[Column]) -> Iterator[Row]:
+    """Yield the rows of every sheet that has the header. Other sheets hold notes and the like."""
+    sheets, refusals = workbooks.sheets(stream), []
+    for name, rows in sheets.items():
+        try:
+            header_line, _ = _header(([row] for row in rows[:MAX_TITLE_LINES]), columns)
+            headings = rows[header_line - 1]
+            places = _only_places(_find(headings, columns), header_line)
+            body = enumerate(rows[header_line:], header_line + 1)
+            yield from _typed(_by_name(body, headings, places), columns)
+        except _NoHeaderError as error:
+            refusals.append(str(error).partition(", separated")[0])
+        except ValueError as error:
+            raise ValueError(f"sheet {name!r}: {error}") from None
+    if len(refusals) == len(sheets):
+        raise ValueError(min(refusals, key=len, default="the workbook has no sheets"))
+
+
+def _by_name(rows: Iterable[tuple[int, list[str]]], headings: list[str], places: dict[str, int]) -> _RawRows:
+    for line, row in rows:
+        if "".join(row).strip() and row != headings:
+            yield line, {name: row[place] for name, place in places.items() if place < len(row)}
 
 
 def _json_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) -> _RawRows:

@@ -45,7 +45,7 @@ def read_header(stream: BinaryIO) -> Header:
 
 
 def read_blocks(stream: BinaryIO, header: Header, start: int, end: int) -> Iterator[tuple[int, bytes]]:
-    """The record count and content of each block that begins in this range of the file."""
+    """Yield the record count and content of each block that begins in this range of the file."""
     position = header.size if start <= header.size else _next_block(stream, header, start, end)
     stream.seek(position)
     while position < end:

@@ -1,27 +1,27 @@
-"""The compiled loops of reading. They are imported on first use, since numba is slow to import."""
+"""The compiled loop that walks Avro records. It is imported on first use, since numba is slow to import."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sdsum.input.avro.columns import BYTES, FIXED, ITEMS, NUMBER, RECORD, UNION
+from sdsum.input.avro.nodes import BYTES, FIXED, FLOAT, ITEMS, NUMBER, RECORD, UNION
 from sdsum_core.arrays import Ints
 from sdsum_core.compiled import compiled
 
 
 @compiled
-def shred(
+def walk_records(
     data: NDArray[np.uint8],
     records: int,
     nodes: Ints,
     links: Ints,
     stack: Ints,
-    tape: Ints,
+    values: Ints,
     at: Ints,
     room: Ints,
 ) -> bool:
-    """Walk Avro records, and write what node `n` reads to `tape[at[n]:room[n]]`. False if they are corrupt.
+    """Write the numbers that node `n` reads to `values[at[n]:room[n]]`. Return False for corrupt records.
 
     `at` moves on even past `room`, which tells the caller how much was needed. Node 1 is the record, and
     node 0 a number that nobody wants. `data` ends with 16 spare bytes.
@@ -50,9 +50,11 @@ def shred(
 
         value: Any = 0
         if kind == FIXED:
+            value = first
+        elif kind == FLOAT:
             if first > end - position:
                 return False
-            for byte in range(first if first < 8 else 8):
+            for byte in range(first):
                 value |= np.int64(data[position + byte]) << (8 * byte)
             position += first
         else:
@@ -65,11 +67,11 @@ def shred(
             if position > end:
                 return False
 
-        if kind == BYTES:
+        if kind in (BYTES, FIXED):
             if value < 0 or value > end - position:
                 return False
             if at[node] < room[node]:
-                tape[at[node]] = position
+                values[at[node]] = position
             at[node] += 1
             position += value
             value = position
@@ -94,16 +96,6 @@ def shred(
                 stack[top, 0] = NUMBER
                 stack[top, 1] = 1
         if at[node] < room[node]:
-            tape[at[node]] = value
+            values[at[node]] = value
         at[node] += 1
     return position == end
-
-
-@compiled
-def hash_strings(data: NDArray[np.uint8], starts: Ints, hashes: NDArray[np.uint64]) -> None:
-    """FNV-1a."""
-    for row in range(len(hashes)):
-        value = np.uint64(0xCBF29CE484222325)
-        for position in range(starts[row], starts[row + 1]):
-            value = (value ^ np.uint64(data[np.uint64(position)])) * np.uint64(0x100000001B3)
-        hashes[row] = value

@@ -1,7 +1,9 @@
 import csv
 import datetime
 import io
+from zoneinfo import ZoneInfo
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -129,7 +131,7 @@ def test_cells(parse, spelled, value):
     [
         *((cells.date, spelled) for spelled in ("25/03/24", "45376", "2024-02-30", "113/03/25")),
         *((cells.number, spelled) for spelled in ("1,234", "inf", "1,2,3", True)),
-        *((cells.seconds, spelled) for spelled in ("-1", "0:61", "0:61:00", "00:01:30:12", "1:30 PM")),
+        *((cells.seconds, spelled) for spelled in ("-1", "0:61", "0:61:00", "00:01:30:72", "1:30 PM")),
         *((cells.integer, spelled) for spelled in ("1.5", "1.000", "1,000")),
         (cells.fraction, "85"),
         (cells.boolean, "maybe"),
@@ -151,6 +153,91 @@ def test_whatever_the_csv_module_writes_comes_back(texts, separator):
     assert [row["text"] for _, row in read(written.getvalue(), columns)] == texts
 
 
-def test_a_workbook_is_not_blamed_on_its_encoding():
-    with pytest.raises(TableError, match="it is a workbook; save its sheet as CSV"):
-        list(read_table(io.BytesIO(b"PK\x03\x04\xff"), "Rundown.XLSX", COLUMNS))
+@pytest.mark.parametrize(("spelled", "seconds"), [("00:01:30:12", 90.48), ("10:00:00;15", 36000.5)])
+def test_timecodes_with_frames(spelled, seconds):
+    assert cells.seconds(spelled) == seconds
+
+
+@pytest.mark.parametrize(
+    ("spelled", "day"),
+    [
+        ("2024-03-25T16:00:00Z", 26),
+        ("2024-03-25T15:59:59.999Z", 25),
+        ("2024-03-25 11:30:00-05", 26),
+        ("25 Mar 2024 4:30 PM UTC", 26),
+        ("20240325T163000+0000", 26),
+        ("2024-03-25 23:30", 25),
+    ],
+)
+def test_a_zone_decides_the_date_of_a_time_with_an_offset(spelled, day):
+    assert cells.date(spelled, lambda: ZoneInfo("Asia/Taipei")) == datetime.date(2024, 3, day)
+    assert cells.date(spelled) == DAY
+
+
+PROSE = [
+    Column("story_id", cells.text),
+    Column("date", cells.date),
+    Column("text", cells.text, required=True),
+]
+
+
+@pytest.mark.parametrize("date", ["2024-03-25", ""])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_quotation_that_runs_over_rows_leaves_them_rows(separator, date):
+    said = ['"The lock is shut.', "Boats must wait.", 'We are sorry."', "So said the keeper."]
+    rows = [["story_id", "date", "text"], *(["lock", date, text] for text in said)]
+    found = read("".join(separator.join(row) + "\n" for row in rows), PROSE)
+    assert [(line, row["text"]) for line, row in found] == list(enumerate(said, 2))
+
+
+@pytest.mark.parametrize(
+    "text", ["Gales, rain, hail\nand then, at last, sun.", "Shut.\n2,000,000 were lost."]
+)
+def test_a_quoted_cell_may_have_lines_and_commas(text):
+    for date in ("2024-03-25", ""):
+        [(_, row)] = read(f'story_id,date,text\nlock,{date},"{text}"\n', PROSE)
+        assert row["text"] == text
+
+
+def test_a_byte_order_mark_wins_over_the_named_encoding():
+    stream = io.BytesIO("\ufefftext\n船闸\n".encode())
+    assert next(read_table(stream, "t.csv", PROSE, "gb18030")).values["text"] == "船闸"
+
+
+def workbook(sheets, merged=None):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if merged:
+        sheet.merge_cells(merged)
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def test_a_workbook_reads_as_its_csv_does():
+    header = ["Story", "Broadcast date", "Indexes", "Ranked", "Start"]
+    monday = [["Running order"], [], header, [7, DAY, "2 0", True, datetime.time(0, 1, 30, 500_000)], []]
+    tuesday = [
+        header,
+        ["a", "25.03.2024", 3, None, datetime.timedelta(hours=25)],
+        ["b", None, None, None, 4.5],
+    ]
+    content = workbook({"Notes": [["Not a table"]], "Monday": monday, "Tuesday": tuesday}, merged="B2:B3")
+    same = "story,broadcast_date,indexes,ranked,start\n7,{0},2 0,yes,90.5\na,{0},3,,90000\nb,{0},,,4.5"
+    assert [row for _, row in read(content)] == [row for _, row in read(same.format(DAY))]
+
+
+@pytest.mark.parametrize(
+    ("sheets", "message"),
+    [
+        ({"A": [["story", "broadcast_date"], ["a", "soon"]]}, "sheet 'A': line 2: broadcast_date 'soon'"),
+        ({"A": [["story", "day"]]}, "no column named broadcast_date"),
+        ({"A": [*[[]] * 2000, {"XFD": "stray"}]}, "2,001 rows and 16,384 columns"),
+        (None, "cannot be opened"),
+    ],
+)
+def test_faults_of_a_workbook(sheets, message):
+    with pytest.raises(TableError, match=message):
+        read(workbook(sheets) if sheets else workbook({})[:500])

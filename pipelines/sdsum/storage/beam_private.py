@@ -1,0 +1,15 @@
+"""The only uses of names that Beam does not document. A test checks them against the installed Beam."""
+
+from typing import Any
+
+from apache_beam.io.filesystems import FileSystems
+
+
+def file_system_options() -> Any:
+    """Return the pipeline options that Beam's file systems go by in this process, or None."""
+    return FileSystems._pipeline_options
+
+
+def boto_client(s3io: Any) -> Any:
+    """Return the boto3 client inside Beam's `S3IO`, which has no conditional writes of its own."""
+    return s3io.client.client
