@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from sdsum.dataset import DESCRIPTION
 from sdsum.dataset.layout import FORMAT, Dataset
-from sdsum.dataset.row_settings import ModelLocation, RowSettings
+from sdsum.dataset.row_settings import RowSettings
 from sdsum.input.options import Fields
+from sdsum.storage.models import ModelLocation
 from sdsum_core.errors import ModelError, SdsumError, UsageError
 from sdsum_core.manifest import MODEL_FILES
 from sdsum_core.registry import METHODS, check_name

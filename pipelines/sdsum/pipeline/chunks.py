@@ -11,7 +11,6 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-from sdsum.dataset.row_settings import ModelLocation
 from sdsum.input.files import FileDigest, Piece
 from sdsum.input.spill import BATCH_BYTES, Spill, in_batches
 from sdsum.pipeline.steps import ReadPieces, SummarizeAndPublish, plain_errors, single
@@ -19,6 +18,7 @@ from sdsum.run.dates import Gathered
 from sdsum.run.job import Job
 from sdsum.run.planning import DatePlan
 from sdsum.run.totals import RunTotals
+from sdsum.storage.models import ModelLocation
 
 # This runner works in the calling process, so a pipeline can hand its results back through memory.
 _results: dict[str, list[Any]] = {}

@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from sdsum.console import progress
-from sdsum.dataset.row_settings import ModelLocation
 from sdsum.input.files import FileDigest, Piece, Source, list_sources
 from sdsum.input.hashing import hash_rows
 from sdsum.input.spill import Spill, in_batches
@@ -21,9 +20,10 @@ from sdsum.run.job import Job, Request, begin, turn
 from sdsum.run.planning import DatePlan, pieces_for, plan_dates, recall, second_reading, skip
 from sdsum.run.report import Report, finish
 from sdsum.run.totals import RunTotals
-from sdsum.run.workers import run_tasks
 from sdsum.storage import is_local
 from sdsum.storage.local import WORK_FOLDER
+from sdsum.storage.models import ModelLocation
+from sdsum.workers import run_tasks
 
 Item = TypeVar("Item")
 

@@ -8,13 +8,13 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 
-from sdsum.dataset.row_settings import ModelLocation
 from sdsum.input.files import FileDigest, Piece, read_piece
 from sdsum.input.options import Fields
 from sdsum.input.spill import BATCH_BYTES
 from sdsum.run.dates import publish_dates, summarize_dates
 from sdsum.run.job import Job
 from sdsum.run.totals import RunTotals
+from sdsum.storage.models import ModelLocation
 from sdsum_core.errors import SdsumError
 
 NAMESPACE = "sdsum"

@@ -9,7 +9,7 @@ from typing import Any, Self
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 
-from sdsum.dataset.row_settings import ModelLocation, RowSettings
+from sdsum.dataset.row_settings import RowSettings
 from sdsum.input.date_records import DateRecords, date_of
 from sdsum.input.dicts import read_dicts
 from sdsum.input.faults import Reject
@@ -18,6 +18,7 @@ from sdsum.input.records import REFERENCES, SENTENCES, RecordType
 from sdsum.pipeline.steps import NAMESPACE, batched, count, forked, side_input
 from sdsum.run.dates import summarize_grouped
 from sdsum.run.totals import RunTotals
+from sdsum.storage.models import ModelLocation
 from sdsum_core.settings import Limit, RougeUnit
 
 RECORDS_A_PARCEL = 10_000

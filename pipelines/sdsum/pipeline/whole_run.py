@@ -6,7 +6,6 @@ from typing import Any
 
 import apache_beam as beam
 
-from sdsum.dataset.row_settings import ModelLocation
 from sdsum.input.date_records import DateRecords
 from sdsum.input.files import FileDigest, Piece, list_sources
 from sdsum.pipeline.steps import ReadPieces, SummarizeAndPublish, batched, count, forked, single
@@ -15,6 +14,7 @@ from sdsum.run.job import Job
 from sdsum.run.planning import DatePlan, pieces_for, plan_dates, recall, second_reading, skip
 from sdsum.run.report import finish
 from sdsum.run.totals import RunTotals
+from sdsum.storage.models import ModelLocation
 
 
 @dataclass(eq=False)

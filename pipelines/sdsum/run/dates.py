@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from sdsum.dataset.merging import Verdict, judge, merge
 from sdsum.dataset.partition import Partition, Provenance, Receipt, encode, read_partition
-from sdsum.dataset.row_settings import ModelLocation, RowSettings
+from sdsum.dataset.row_settings import RowSettings
 from sdsum.dataset.rows import output_rows
 from sdsum.dataset.schema import SCHEMA
 from sdsum.input.date_records import DateRecords, date_of
@@ -22,6 +22,7 @@ from sdsum.run.job import Job
 from sdsum.run.planning import DatePlan, receipt_key, release
 from sdsum.run.totals import RunTotals
 from sdsum.storage import ConflictError
+from sdsum.storage.models import ModelLocation
 from sdsum_core.summaries import ROUGE_COLUMNS
 
 WRITERS = 8  # threads, so that waits for the disk or the network overlap

@@ -11,13 +11,14 @@ from datetime import UTC, datetime
 
 from sdsum.console import note
 from sdsum.dataset.layout import Dataset
-from sdsum.dataset.row_settings import ModelLocation, RowSettings
+from sdsum.dataset.row_settings import RowSettings
 from sdsum.dataset.stored_settings import Choices, Decision, adopt, decide
 from sdsum.input.files import check_sources, list_sources
 from sdsum.input.listing import AVRO_AND_TABLES, Scope
 from sdsum.input.options import ReadOptions
 from sdsum.storage import ConflictError, is_local
 from sdsum.storage.local import WORK_FOLDER
+from sdsum.storage.models import ModelLocation
 from sdsum_core.errors import UsageError
 
 

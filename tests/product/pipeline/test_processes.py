@@ -1,16 +1,19 @@
 """Kills, dead workers, second runs and watching."""
 
+import gc
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import time
 from datetime import timedelta
+from multiprocessing.queues import SimpleQueue
 
 import pytest
 
 from sdsum.pipeline import watch
-from sdsum.run.workers import run_tasks
+from sdsum.workers import run_tasks
 from sdsum_core.errors import SdsumError
 from tests.product.pipeline.archives import MAY_1, MAY_2, Archive, rows_of, story
 
@@ -66,10 +69,25 @@ def die_on_three(task):
 
 def test_a_worker_that_dies_or_fails_ends_the_run():
     assert dict(run_tasks(die_on_three, [1, 2, 4], 2)) == {1: 1, 2: 0.5, 4: 0.25}
-    with pytest.raises(SdsumError, match=r"a worker died \(exit code -9\)"):
+    with pytest.raises(SdsumError, match="a worker died"):
         list(run_tasks(die_on_three, [1, 2, 3, 4], 2))
     with pytest.raises(ZeroDivisionError):
         list(run_tasks(die_on_three, [1, 0], 2))
+
+
+def die_while_answering(task):
+    if task:
+        answers = next(each for each in gc.get_objects() if isinstance(each, SimpleQueue))
+        os.write(answers._writer.fileno(), (1 << 20).to_bytes(4) + b"the start of a long answer")
+        os.kill(os.getpid(), signal.SIGKILL)
+    time.sleep(300)
+
+
+def test_a_worker_that_dies_halfway_through_its_answer_does_not_hang_the_run():
+    gc.collect()
+    with pytest.raises(SdsumError, match="a worker died"):
+        list(run_tasks(die_while_answering, [0, 1], 2))
+    assert not multiprocessing.active_children()
 
 
 def test_watching_waits_for_half_written_files_and_stops_on_sigterm(archive, monkeypatch):
