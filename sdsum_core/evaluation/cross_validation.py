@@ -1,4 +1,4 @@
-"""Judging what training on an archive gives: each story by a model that learned from the others."""
+"""Cross-validation: each story is scored with a model that was trained on the other folds."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from sdsum_core.errors import UsageError
-from sdsum_core.evaluation.lineup import DEFAULT, spelled_out, usual_names
-from sdsum_core.evaluation.results import Evaluation, Folding
+from sdsum_core.evaluation.collecting import ScoreCollector
+from sdsum_core.evaluation.labels import DEFAULT, labels_of, usual_names
+from sdsum_core.evaluation.results import Evaluation, FoldDetails
 from sdsum_core.evaluation.split import Split, among
-from sdsum_core.evaluation.tally import Tally
 from sdsum_core.inputs import Stories
 from sdsum_core.model import Model
 from sdsum_core.scoring.references import signature
@@ -21,7 +21,7 @@ from sdsum_core.training.trainer import train
 
 
 @dataclass(frozen=True)
-class Plan:
+class FoldOptions:
     folds: int
     base: Model | None  # what training starts from, unless it has seen any of the stories
     segmenter: Segmenter = field(default_factory=Segmenter)
@@ -30,51 +30,57 @@ class Plan:
 
 def cross_validate(
     archive: Iterable[Stories],
-    plan: Plan,
+    fold_options: FoldOptions,
     methods: Sequence[str] = (),
     limit: Limit | None = None,
     rouge_unit: RougeUnit = "char",
     report: Callable[[str], None] = lambda _: None,
 ) -> Evaluation:
-    """`default` among the methods is each fold's own. The stories with references are held in memory."""
-    usual = TrainingOptions()
-    labels = spelled_out(methods or usual_names(["tfidf", *usual.vectors, *usual.rankers]), "tfidf")
-    recipe, limit = recipe_for(labels, plan.segmenter), limit or Limit()
-    split = Split.of(archive, plan.folds, plan.group_by, plan.segmenter)
-    base_had_seen = 0
-    if plan.base:
-        base_had_seen = int(among(plan.base.part("seen", Seen), split.judged, plan.segmenter).sum())
-    base = None if base_had_seen else plan.base
+    """Return the methods' scores over all folds. `default` among the methods is each fold's own default.
 
-    tally, defaults = Tally(labels, limit, rouge_unit), []
-    for fold in range(plan.folds):
-        stage = partial(_report_stage, report, f"fold {fold + 1} of {plan.folds}")
-        model = train(split.outside(fold), recipe, base, stage).model
-        tally.add([split.inside(fold)], model, stage)
+    The stories with references are held in memory.
+    """
+    usual = TrainingOptions()
+    labels = labels_of(methods or usual_names(["tfidf", *usual.vectors, *usual.rankers]), "tfidf")
+    options, limit = options_for(labels, fold_options.segmenter), limit or Limit()
+    split = Split.of(archive, fold_options.folds, fold_options.group_by, fold_options.segmenter)
+    base_had_seen = 0
+    if fold_options.base:
+        base_had_seen = int(
+            among(fold_options.base.part("seen", Seen), split.judged, fold_options.segmenter).sum()
+        )
+    base = None if base_had_seen else fold_options.base
+
+    collector, defaults = ScoreCollector(labels, limit, rouge_unit), []
+    for fold in range(fold_options.folds):
+        stage = partial(_report_stage, report, f"fold {fold + 1} of {fold_options.folds}")
+        model = train(split.outside(fold), options, base, stage).model
+        collector.add([split.inside(fold)], model, stage)
         defaults.append(model.settings().label)
-    if not tally.scored:
+    if not collector.scored:
         raise UsageError("every story has a copy in another fold, so none is a test; give distinct stories")
     return Evaluation(
-        results=tally.results(),
+        results=collector.results(),
         default=DEFAULT,
         limit=limit,
-        signature=signature(rouge_unit, plan.segmenter),
+        signature=signature(rouge_unit, fold_options.segmenter),
         model_id=None,
-        folding=Folding(defaults, split.groups, base_had_seen),
+        folds=FoldDetails(defaults, split.groups, base_had_seen),
         unreferenced=split.unreferenced,
-        trained_on=tally.trained_on,
-        specimens=tally.specimens,
+        trained_on=collector.trained_on,
+        examples=collector.examples,
     )
 
 
-def recipe_for(labels: Sequence[str], segmenter: Segmenter) -> TrainingOptions:
-    """Only what these methods need. The default is chosen among all that training learns unasked."""
+def options_for(labels: Sequence[str], segmenter: Segmenter) -> TrainingOptions:
+    """Return options that train just what these methods need; `default` needs all that is usual."""
     vectors = [label.partition(":")[2] for label in labels if ":" in label]
     rankers = [label for label in labels if label in RANKERS]
     if "imported" in vectors:
         raise UsageError("--folds cannot learn imported vectors; judge them with --model on other stories")
     if DEFAULT in labels:
-        vectors, rankers = [*TrainingOptions().vectors, *vectors], [*TrainingOptions().rankers, *rankers]
+        usual = TrainingOptions()
+        vectors, rankers = [*usual.vectors, *vectors], [*usual.rankers, *rankers]
     return TrainingOptions(tuple(vectors), tuple(rankers), segmenter)
 
 

@@ -1,4 +1,4 @@
-"""About the best that an extract can do: sentences chosen greedily, with the references in view."""
+"""The oracle: about the best extract possible, chosen greedily by comparing with the references."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Unmet(NamedTuple):
 
 
 def oracle(scorer: Scorer, budget: Budget) -> Bools:
-    """Add the sentence that gives the best ROUGE-2 F1, for as long as one fits.
+    """Return the sentences chosen by adding the one that gives the best ROUGE-2 F1, while any fits.
 
     Bigrams that span two sentences are not foreseen. Under a maximum, a summary that is long enough
     is not padded with sentences that lower its score.

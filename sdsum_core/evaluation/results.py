@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sdsum_core.arrays import Floats
-from sdsum_core.evaluation.lineup import LEAD, ORACLE
-from sdsum_core.evaluation.specimens import Specimen
+from sdsum_core.evaluation.examples import ExampleStory
+from sdsum_core.evaluation.labels import LEAD, ORACLE
 from sdsum_core.scoring.comparison import Gain, paired_gain
 from sdsum_core.settings import Limit
 
@@ -30,7 +30,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Folding:
+class FoldDetails:
     defaults: list[str]  # the default method of each fold's model
     groups: int | None  # how many there were, if stories were grouped
     base_had_seen: int  # stories; if any, the folds started from nothing
@@ -43,10 +43,10 @@ class Evaluation:
     limit: Limit
     signature: str
     model_id: str | None  # None if each fold had a model of its own
-    folding: Folding | None
+    folds: FoldDetails | None
     unreferenced: int  # stories left out for want of a reference
     trained_on: int  # and those left out because the model had seen them
-    specimens: list[Specimen]
+    examples: list[ExampleStory]
 
     @property
     def lead(self) -> Result:
@@ -62,14 +62,14 @@ class Evaluation:
 
     @cached_property
     def ranking(self) -> list[Result]:
-        """All but the oracle, from the best ROUGE-2 down."""
+        """Every result but the oracle's, from the best ROUGE-2 down."""
         return sorted((r for r in self.results.values() if r is not self.oracle), key=lambda r: -r.mean())
 
     def milliseconds(self, result: Result) -> float:
-        """Of CPU time, for a story."""
+        """Return the method's mean CPU time for a story."""
         return 1000 * result.cpu_seconds / self.stories
 
     def gap_closed(self, result: Result) -> float | None:
-        """The share of the way from lead to the oracle in ROUGE-2, if the oracle is ahead at all."""
+        """Return the share of the way from lead to the oracle in ROUGE-2, if the oracle is ahead at all."""
         room = self.oracle.mean() - self.lead.mean()
         return (result.mean() - self.lead.mean()) / room if room > 0 else None

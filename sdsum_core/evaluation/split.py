@@ -1,4 +1,4 @@
-"""An archive in folds."""
+"""Divides the stories of an archive into folds."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ import numpy as np
 from sdsum_core.arrays import Bools, Ints
 from sdsum_core.batch import Batch, in_parts
 from sdsum_core.errors import UsageError
-from sdsum_core.evaluation.tally import no_references, with_references
+from sdsum_core.evaluation.collecting import no_references, with_references
 from sdsum_core.inputs import Stories
 from sdsum_core.seen import Seen
 from sdsum_core.text.segmenting import Segmenter
@@ -67,10 +67,12 @@ class Split:
 
 
 def among(seen: Seen, stories: Stories, segmenter: Segmenter) -> Bools:
+    """Return, for each story, whether it is one of those seen."""
     return np.concatenate([seen.holds(batch) for batch in _batches(stories, segmenter)])
 
 
 def _gather(archive: Iterable[Stories], segmenter: Segmenter) -> tuple[Stories, Stories, int]:
+    """Return the stories with references, a sample of the others, and the number of all."""
     held: list[Stories] = []
 
     def passing() -> Iterator[Stories]:
@@ -96,7 +98,7 @@ def _batches(stories: Stories, segmenter: Segmenter) -> Iterator[Batch]:
 
 
 def _groups(stories: Stories, pattern: re.Pattern[str] | None) -> list[str | int | None]:
-    """What the first brackets of the pattern take from each id, or else its whole match."""
+    """Return what the pattern's first brackets take from each story's id, or else its whole match."""
     if pattern is None:
         return list(range(len(stories)))
     matches = (pattern.search(key.partition("/")[2]) for key in stories.keys)

@@ -1,4 +1,4 @@
-"""From an archive to a model, with what validation says of it."""
+"""Trains a model on an archive, and validates each method."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -41,24 +41,27 @@ class Training:
 
 def train(
     archive: Iterable[Stories],
-    recipe: TrainingOptions,
+    options: TrainingOptions,
     base: Model | None,
     report: Callable[[str], None] = lambda _: None,
 ) -> Training:
-    """`base` is the model to start from and fall back on: the built-in one, or None to start from nothing."""
-    sample = draw(archive, recipe.sample_chars)
+    """Return a new model with its scores in validation.
+
+    `base` is the model to start from and fall back on: the built-in one, or None to start from nothing.
+    """
+    sample = draw(archive, options.sample_chars)
     has_reference = np.array([any(r.text.strip() for r in given) for given in sample.stories.references])
     report(f"segmenting {len(sample.stories):,} stories")
-    folds = Folds.of(sample.stories.take(np.flatnonzero(has_reference)), recipe.segmenter)
+    folds = Folds.of(sample.stories.take(np.flatnonzero(has_reference)), options.segmenter)
     others = in_parts(sample.stories.take(np.flatnonzero(~has_reference)))
-    batches = [part.batch for part in folds.parts] + [Batch.of(part, recipe.segmenter) for _, part in others]
+    batches = [part.batch for part in folds.parts] + [Batch.of(part, options.segmenter) for _, part in others]
     seen = Seen.of(batches) | base.part("seen", Seen) if base else Seen.of(batches)
 
     # More threads would change the rounding, and with it the model, from one machine to the next.
     with threadpool_limits(1):
-        vectors = _learn_vectors(batches, recipe, report)
+        vectors = _learn_vectors(batches, options, report)
         del batches
-        model = Model.empty().with_parts({"segmenter": recipe.segmenter, "seen": seen, **vectors})
+        model = Model.empty().with_parts({"segmenter": options.segmenter, "seen": seen, **vectors})
         validation: dict[str, Floats] = {}
         learned: dict[str, Trained] = {}
         if has_reference.sum() >= LEAST_REFERENCES:
@@ -67,8 +70,8 @@ def train(
                 report(f"tuning density peaks for {name}")
                 for label, (tuning, validation[label]) in peaks.tune(model, name, folds).items():
                     model = model.with_parts({label: tuning})
-            trainer = RankerTrainer(model.part("tfidf", Vocabulary), base, recipe.labelling, report)
-            learned, scores = trainer.train(recipe.rankers, folds)
+            trainer = RankerTrainer(model.part("tfidf", Vocabulary), base, options.labelling, report)
+            learned, scores = trainer.train(options.rankers, folds)
             validation |= scores
 
     rankers = rankers_of(base) | learned
@@ -80,22 +83,22 @@ def train(
 
 
 def _learn_vectors(
-    batches: list[Batch], recipe: TrainingOptions, report: Callable[[str], None]
+    batches: list[Batch], options: TrainingOptions, report: Callable[[str], None]
 ) -> dict[str, object]:
     if not any(len(batch.words.keys) for batch in batches):
         raise UsageError("the stories hold no words to train on")
-    corpus, parts = Corpus.of(batches, recipe.dimensions, recipe.embedded_words), {}
-    if recipe.word_vectors:  # first, so that a bad file is refused before the long work
-        report(f"reading {recipe.word_vectors}")
-        parts["imported"] = vectors_module("imported").read(recipe.word_vectors, corpus)
-    for name in ("tfidf", *recipe.vectors):
+    corpus, parts = Corpus.of(batches, options.dimensions, options.embedded_words), {}
+    if options.word_vectors:  # first, so that a bad file is refused before the long work
+        report(f"reading {options.word_vectors}")
+        parts["imported"] = vectors_module("imported").read(options.word_vectors, corpus)
+    for name in ("tfidf", *options.vectors):
         report(f"learning {name} from {len(corpus.words):,} words")
         parts[name] = vectors_module(name).learn(corpus)
     return parts
 
 
 def _default(validation: dict[str, Floats], has_min_risk: bool) -> tuple[str, str]:
-    """The best method in validation, and the vectors that did best over the methods that take them."""
+    """Return the best method in validation, and the vectors that did best over the methods that take any."""
     scores = {label: rouge[:, ROUGE_2] for label, rouge in validation.items()}
     method, _, vectors = _best(scores, "min-risk" if has_min_risk else "dpc-sum:tfidf").partition(":")
     by_vectors: dict[str, list[Floats]] = {}
@@ -106,6 +109,7 @@ def _default(validation: dict[str, Floats], has_min_risk: bool) -> tuple[str, st
 
 
 def _best(scores: dict[str, Floats], usual: str) -> str:
-    """The best of several beats any one of them by chance more often, so the test is a strict one."""
+    """Return the top label if it clearly beats the usual one, else the usual one."""
+    # The best of several often beats any one of them by chance, so the test is a strict one.
     top = max(scores, key=lambda label: scores[label].mean(), default=usual)
     return top if usual not in scores or paired_gain(scores[top], scores[usual], 0.98).is_shown else usual

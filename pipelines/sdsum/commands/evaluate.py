@@ -4,11 +4,13 @@ from pathlib import Path
 import click
 
 from sdsum.commands.options import read_options
+from sdsum.commands.train import WITHOUT_GENSIM
 from sdsum.console import note, printable, steps
 from sdsum.input.options import ReadOptions
 from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, write_text
-from sdsum.views.evaluation.intake import Intake
+from sdsum.views.evaluation.problems import InputProblems
 from sdsum_core.errors import UsageError
+from sdsum_core.registry import has_gensim
 from sdsum_core.settings import Limit, RougeUnit
 
 
@@ -79,38 +81,42 @@ def evaluate(
     from sdsum.views.evaluation.table import table_lines
     from sdsum_core.model import Model
 
-    loaded, intake = Model.builtin() if model == "builtin" else Model.load(model), Intake()
+    loaded, problems = Model.builtin() if model == "builtin" else Model.load(model), InputProblems()
     timed_only = limit.max_seconds is not None
-    archive = read_stories(inputs, references, selection, timed_only, intake.rejects.append, intake.no_story)
+    archive = read_stories(
+        inputs, references, selection, timed_only, problems.rejects.append, problems.no_story
+    )
     try:
         with steps() as report:
             if folds:
-                from sdsum_core.evaluation.cross_validation import Plan, cross_validate
+                from sdsum_core.evaluation.cross_validation import FoldOptions, cross_validate
 
-                plan = Plan(folds, Model.builtin(), loaded.segmenter, group_by)
-                found = cross_validate(archive, plan, names, limit, rouge_unit, report)
+                fold_options = FoldOptions(folds, Model.builtin(), loaded.segmenter, group_by)
+                found = cross_validate(archive, fold_options, names, limit, rouge_unit, report)
             else:
                 from sdsum_core.evaluation import held_out
 
                 found = held_out.evaluate(archive, loaded, names, limit, rouge_unit, report)
     finally:
-        for line in intake.fault_lines():
+        for line in problems.fault_lines():
             note(line)
 
-    for line, style in table_lines(found, intake):
+    if folds and not has_gensim() and (not names or "default" in found.results):
+        note(WITHOUT_GENSIM)
+    for line, style in table_lines(found, problems):
         styled = click.style(printable(line), bold=style == "strong", dim=style == "faint")
         click.echo(styled, err=STANDARD_OUTPUT in (json_file, html_file))
     for file, render in ((json_file, as_json), (html_file, as_page)):
         if file is not None:
-            write_text(file, render(found, intake))
+            write_text(file, render(found, problems))
             if file != STANDARD_OUTPUT:
                 note(f"Wrote {file}")
-    if intake.rejects:
+    if problems.rejects:
         raise click.exceptions.Exit(3)
 
 
 def _check_outputs(files: list[str], inputs: list[str]) -> None:
-    """Before the work, which may take long."""
+    """Refuse a report that would overwrite an input or the other report, before the long work starts."""
     taken = {Path(path).resolve() for path in inputs}
     for file in files:
         if (path := Path(file).resolve()) in taken:

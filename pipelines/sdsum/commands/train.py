@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING
 import click
 
 from sdsum.commands.options import read_options
-from sdsum.console import counted, note
+from sdsum.console import counted, note, steps
 from sdsum.input.faults import Reject
 from sdsum.input.options import ReadOptions
 from sdsum_core.errors import UsageError
-from sdsum_core.registry import DEFAULT_LABELLING
+from sdsum_core.registry import DEFAULT_LABELLING, GENSIM_REMEDY, has_gensim
 
 if TYPE_CHECKING:
     from sdsum_core.training.trainer import Training
+
+WITHOUT_GENSIM = f"Left out the dbow vectors, since gensim is not installed. To train them, {GENSIM_REMEDY}."
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _MAX_DICTIONARY_BYTES = 20_000_000
@@ -24,10 +26,10 @@ def _names(given: str) -> tuple[str, ...]:
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-@click.option("--output", metavar="DIR", required=True, help="The model's folder, on this machine.")
+@click.option("-o", "--output", metavar="DIR", required=True, help="The model's folder, on this machine.")
 @click.option("--references", metavar="PATH", multiple=True, help="Reference summaries, to train rankers on.")
 @click.option(
-    "--vectors", type=_names, default="dbow", metavar="NAME,...", help="Beside tfidf. [default: dbow]"
+    "--vectors", type=_names, metavar="NAME,...", help="Beside tfidf. [default: dbow, if gensim is installed]"
 )
 @click.option(
     "--rankers", type=_names, metavar="NAME,...", help="The trained methods to learn. [default: all]"
@@ -52,7 +54,7 @@ def train(
     inputs: tuple[str, ...],
     output: str,
     references: tuple[str, ...],
-    vectors: tuple[str, ...],
+    vectors: tuple[str, ...] | None,
     rankers: tuple[str, ...] | None,
     word_vectors: Path | None,
     user_dict: Path | None,
@@ -74,20 +76,20 @@ def train(
     from sdsum_core.model import Model, check_destination
     from sdsum_core.text.segmenting import Segmenter
     from sdsum_core.training import trainer
-    from sdsum_core.training.options import RANKERS, TrainingOptions
+    from sdsum_core.training.options import RANKERS, TrainingOptions, usual_vectors
 
     check_destination(output)
     cutter = Segmenter(segmenter.lower(), _dictionary(user_dict) if user_dict else "")
-    recipe = TrainingOptions(vectors, rankers or tuple(RANKERS), cutter, word_vectors, labelling, dimensions)
+    learned = usual_vectors() if vectors is None else vectors
+    options = TrainingOptions(learned, rankers or tuple(RANKERS), cutter, word_vectors, labelling, dimensions)
     rejects: list[Reject] = []
     unmatched: list[str] = []
     archive = read_stories(
         inputs, references, selection, set_aside=rejects.append, unmatched=unmatched.append
     )
     try:
-        training = trainer.train(
-            archive, recipe, Model.builtin(), lambda step: note(f"{step[0].upper()}{step[1:]}")
-        )
+        with steps() as report:
+            training = trainer.train(archive, options, Model.builtin(), report)
     finally:
         for reject in rejects:
             note(f"Set aside: {reject}")
@@ -99,6 +101,8 @@ def train(
         )
     training.model.save(output)
     _print_result(training)
+    if vectors is None and not has_gensim():
+        click.echo(WITHOUT_GENSIM)
     click.echo(f"Wrote model {training.model.id} to {output} in {time.monotonic() - started:.0f} s.")
     if rejects:
         raise click.exceptions.Exit(3)

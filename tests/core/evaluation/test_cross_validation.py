@@ -5,7 +5,7 @@ import pytest
 
 from sdsum_core import UsageError
 from sdsum_core.evaluation import cross_validation
-from sdsum_core.evaluation.cross_validation import Plan, cross_validate, recipe_for
+from sdsum_core.evaluation.cross_validation import FoldOptions, cross_validate, options_for
 from sdsum_core.evaluation.held_out import evaluate
 from sdsum_core.evaluation.split import Split
 from sdsum_core.inputs import Stories
@@ -20,9 +20,9 @@ def trainings(monkeypatch):
     """What each fold learned from and started from, and its model."""
     calls = []
 
-    def recorded(stories, recipe, base, report):
+    def recorded(stories, options, base, report):
         stories = Stories.joined(list(stories))
-        training = train([stories], recipe, base, report)
+        training = train([stories], options, base, report)
         calls.append((set(stories.keys), base, training.model))
         return training
 
@@ -38,7 +38,7 @@ def named(ids, seed=1, referenced=True):
 def test_each_story_is_scored_once_by_the_model_that_did_not_learn_from_it(trainings):
     stories, bare = archive(9, seed=1), named(["x", "y"], seed=2, referenced=False)
 
-    found = cross_validate([stories, bare], Plan(3, None), ["mrle"])
+    found = cross_validate([stories, bare], FoldOptions(3, None), ["mrle"])
 
     assert (found.stories, found.unreferenced, found.trained_on) == (9, 2, 0)
     for fold, (learned, _, model) in enumerate(trainings):
@@ -53,18 +53,18 @@ def test_each_story_is_scored_once_by_the_model_that_did_not_learn_from_it(train
 def test_a_base_that_has_seen_any_story_is_not_used(model, trainings, seen, starts_from_it):
     stories = Stories.joined([archive(8, seed=1), archive(12).take(range(seen))])
 
-    found = cross_validate([stories], Plan(2, model), ["vsm"])
+    found = cross_validate([stories], FoldOptions(2, model), ["vsm"])
 
     assert [base for _, base, _ in trainings] == [model if starts_from_it else None] * 2
-    assert (found.stories, found.folding.base_had_seen) == (8 + seen, seen)
+    assert (found.stories, found.folds.base_had_seen) == (8 + seen, seen)
 
 
 def test_default_is_each_folds_own(trainings):
     stories = archive(8, seed=1, tell=lambda rng, is_chosen: {"stress": float(is_chosen)})
 
-    found = cross_validate([stories], Plan(2, None), ["default"])
+    found = cross_validate([stories], FoldOptions(2, None), ["default"])
 
-    assert found.folding.defaults == [model.settings().label for _, _, model in trainings]
+    assert found.folds.defaults == [model.settings().label for _, _, model in trainings]
     for fold, (_, _, model) in enumerate(trainings):
         own = evaluate([stories.take(range(4 * fold, 4 * fold + 4))], model, ["default"])
         scores = found.results["default"].f1["rouge_1"][4 * fold : 4 * fold + 4]
@@ -74,7 +74,7 @@ def test_default_is_each_folds_own(trainings):
 def test_a_copy_in_another_fold_is_no_test_but_a_rebroadcast_without_reference_costs_nothing():
     copy, rebroadcast = named(["copy"]), named(["a", "b"], referenced=False)
 
-    found = cross_validate([archive(7, seed=1), copy, rebroadcast], Plan(2, None), ["vsm"])
+    found = cross_validate([archive(7, seed=1), copy, rebroadcast], FoldOptions(2, None), ["vsm"])
 
     assert (found.stories, found.trained_on, found.unreferenced) == (6, 2, 2)
 
@@ -82,11 +82,11 @@ def test_a_copy_in_another_fold_is_no_test_but_a_rebroadcast_without_reference_c
 def test_only_what_the_methods_need_is_trained():
     segmenter = Segmenter("jieba", "台风眼")
 
-    recipe = recipe_for(["lead", "ulm", "dpc:tfidf", "vsm:glove", "mre"], segmenter)
+    options = options_for(["lead", "ulm", "dpc:tfidf", "vsm:glove", "mre"], segmenter)
 
-    assert (recipe.vectors, recipe.rankers, recipe.segmenter) == (("glove",), ("mre",), segmenter)
-    assert recipe_for(["default", "vsm:sg"], segmenter).vectors == ("dbow", "sg")
-    assert recipe_for(["default"], segmenter).rankers == tuple(RANKERS)
+    assert (options.vectors, options.rankers, options.segmenter) == (("glove",), ("mre",), segmenter)
+    assert options_for(["default", "vsm:sg"], segmenter).vectors == ("dbow", "sg")
+    assert options_for(["default"], segmenter).rankers == tuple(RANKERS)
 
 
 @pytest.mark.parametrize("pattern", ["^[^_]+", r"(\w)_\d"])
@@ -117,4 +117,4 @@ def test_a_group_stays_in_one_fold_with_its_unreferenced_stories(pattern):
 )
 def test_folds_that_cannot_be_made(stories, folds, pattern, message):
     with pytest.raises(UsageError, match=message):
-        cross_validate(stories, Plan(folds, None, group_by=pattern and re.compile(pattern)), ["vsm"])
+        cross_validate(stories, FoldOptions(folds, None, group_by=pattern and re.compile(pattern)), ["vsm"])

@@ -110,7 +110,7 @@ def test_training_stories_and_those_without_references_are_counted_and_left_out(
 
     assert (found.stories, found.trained_on, found.unreferenced) == (5, 14, 4)
     assert found.results["mrle"].mean() == evaluate([fresh], model, ["mrle"]).results["mrle"].mean()
-    assert {specimen.story.keys[0] for specimen in found.specimens} < set(fresh.keys)
+    assert {example.story.keys[0] for example in found.examples} < set(fresh.keys)
 
 
 def test_with_only_training_stories_it_points_to_folds(model):
@@ -125,8 +125,8 @@ def test_batches_change_nothing(model):
     apart = evaluate((stories.take([s]) for s in range(15)), model, ["mrle"])
 
     assert list(whole.results["mrle"].f1["rouge_lsum"]) == list(apart.results["mrle"].f1["rouge_lsum"])
-    assert [(s.story.keys, s.chosen) for s in whole.specimens] == [
-        (s.story.keys, s.chosen) for s in apart.specimens
+    assert [(s.story.keys, s.chosen) for s in whole.examples] == [
+        (s.story.keys, s.chosen) for s in apart.examples
     ]
 
 
@@ -144,18 +144,18 @@ def test_stories_are_let_go_as_it_reads_on(model):
     found = evaluate(batches(), model, ["vsm"])
 
     assert found.stories == 80
-    assert len(alive) <= 10 + len(found.specimens)
+    assert len(alive) <= 10 + len(found.examples)
 
 
-def test_a_specimen_marks_the_sentences_as_they_were_given(model):
+def test_an_example_marks_the_sentences_as_they_were_given(model):
     stories = Stories.of(
         [["a b"], ["……", "good evening", "good evening", "port shut"]], [["a b"], ["port shut"]]
     )
 
     found = evaluate([stories], model, ["lead"], Limit(max_sentences=1))
 
-    specimen = next(s for s in found.specimens if len(s.story.texts) == 4)
-    assert (specimen.chosen, specimen.rouge_2) == ({"lead": [1], "oracle": [3]}, {"lead": 0, "oracle": 1})
+    example = next(s for s in found.examples if len(s.story.texts) == 4)
+    assert (example.chosen, example.rouge_2) == ({"lead": [1], "oracle": [3]}, {"lead": 0, "oracle": 1})
 
 
 def test_what_a_method_does_only_the_first_time_is_not_timed(model, monkeypatch):

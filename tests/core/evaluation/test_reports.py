@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from sdsum.views.evaluation import wording
 from sdsum.views.evaluation.charts import Axis, Record
 from sdsum.views.evaluation.document import as_json
-from sdsum.views.evaluation.intake import Intake
 from sdsum.views.evaluation.page import as_page
+from sdsum.views.evaluation.problems import InputProblems
 from sdsum.views.evaluation.table import table_lines
 from sdsum_core.evaluation.held_out import evaluate
-from sdsum_core.evaluation.results import LENGTHS, METRICS, Evaluation, Folding, Result
+from sdsum_core.evaluation.results import LENGTHS, METRICS, Evaluation, FoldDetails, Result
 from sdsum_core.inputs import Stories
 from sdsum_core.registry import METHODS, VECTORS
 from sdsum_core.settings import Limit
@@ -33,7 +33,7 @@ def evaluation(scores, default="mrle", seconds=0.002):
 
 
 def table(found):
-    return [line.text for line in table_lines(found, Intake())]
+    return [line.text for line in table_lines(found, InputProblems())]
 
 
 def test_the_table():
@@ -60,7 +60,7 @@ def test_the_longest_labels_and_notes_fit_80_columns():
         {label: [0.3, 0.4, 0.5, 0.41] for label in labels}, "submodular:imported", seconds=3000
     )
 
-    lines = table(replace(found, folding=Folding(labels[:10], 12345, 12345), trained_on=10**6))
+    lines = table(replace(found, folds=FoldDetails(labels[:10], 12345, 12345), trained_on=10**6))
 
     assert max(map(len, lines)) == 80
 
@@ -88,7 +88,7 @@ def test_the_verdict_claims_only_what_the_intervals_show(scores, expected):
 def test_one_story_has_no_interval_and_a_perfect_lead_no_gap():
     found = evaluation({"lead": [1.0], "oracle": [1.0], "mrle": [0.5]})
 
-    figures = json.loads(as_json(found, Intake()))["methods"]["mrle"]
+    figures = json.loads(as_json(found, InputProblems()))["methods"]["mrle"]
 
     assert figures["rouge_2"] == {"f": 0.5, "p": 0.5, "r": 0.5, "over_lead": -0.5, "margin": None}
     assert figures["gap_closed"] is None
@@ -101,7 +101,7 @@ class Page(HTMLParser):
     def __init__(self, found):
         super().__init__()
         self.tags, self.texts = [], []
-        self.feed(as_page(found, Intake()))
+        self.feed(as_page(found, InputProblems()))
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))

@@ -1,4 +1,5 @@
 import shutil
+import sys
 from pathlib import Path
 
 import pyarrow.dataset
@@ -56,6 +57,21 @@ def test_the_model_records_its_segmenter_and_dictionary(train, tmp_path, segment
     assert summarizer.model.segmenter == Segmenter(segmenter, "社區食堂 n")
     assert "社区食堂" in summarizer.summarize(["社区食堂今天开门。"]).keywords
     assert "社区食堂" not in Summarizer().summarize(["社区食堂今天开门。"]).keywords
+
+
+def test_without_gensim_all_else_is_learned_and_the_remedy_is_named(train, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    folds = ["evaluate", SENTENCES, *REFERENCES, "--folds", 2, "--methods"]
+    for refused in (train("--vectors", "glove,sg"), sdsum(*folds, "dpc:dbow")):
+        assert (refused.exit_code, "make install" in refused.stderr) == (2, True)
+    assert not (tmp_path / "model").exists()
+
+    for run in (train(), sdsum(*folds, "default")):
+        assert run.exit_code == 0
+        assert "Left out the dbow vectors" in run.output
+        assert "make install" in run.output
+    model = Model.load(tmp_path / "model")
+    assert ("tfidf" in model, "dbow" in model) == (True, False)
 
 
 def test_a_damaged_file_is_set_aside(train, tmp_path):

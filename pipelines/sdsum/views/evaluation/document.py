@@ -4,31 +4,31 @@ import json
 import math
 from dataclasses import asdict
 
-from sdsum.views.evaluation.intake import Intake
+from sdsum.views.evaluation.problems import InputProblems
 from sdsum_core.evaluation.results import METRICS, Evaluation, Result
 
 FORMAT = 1
 
 
-def as_json(evaluation: Evaluation, intake: Intake) -> str:
+def as_json(evaluation: Evaluation, problems: InputProblems) -> str:
     document = {
         "format": FORMAT,
         "signature": evaluation.signature,
         "limit": evaluation.limit.to_json(),
         "model_id": evaluation.model_id,
         "default": evaluation.default,
-        "folds": evaluation.folding and asdict(evaluation.folding),
+        "folds": evaluation.folds and asdict(evaluation.folds),
         "counts": {
             "stories_scored": evaluation.stories,
             "stories_trained_on": evaluation.trained_on,
             "stories_without_reference": evaluation.unreferenced,
-            "stories_set_aside": intake.stories_set_aside,
-            "files_set_aside": intake.files_set_aside,
-            "references_unmatched": intake.unmatched,
+            "stories_set_aside": problems.stories_set_aside,
+            "files_set_aside": problems.files_set_aside,
+            "references_unmatched": problems.unmatched,
         },
         "methods": {r.label: _figures(evaluation, r) for r in (evaluation.oracle, *evaluation.ranking)},
-        "unmatched_references": intake.unmatched_examples,
-        "faults": [reject._asdict() for reject in intake.rejects],
+        "unmatched_references": problems.unmatched_examples,
+        "faults": [reject._asdict() for reject in problems.rejects],
     }
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False, default=str) + "\n"
 

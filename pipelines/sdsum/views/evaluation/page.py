@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sdsum.views.evaluation import wording
 from sdsum.views.evaluation.charts import Axis, Record
-from sdsum.views.evaluation.intake import Intake
+from sdsum.views.evaluation.problems import InputProblems
 from sdsum.views.pages import template
 from sdsum_core.evaluation.results import METRICS, Evaluation, Result
 from sdsum_core.scoring.comparison import Gain
@@ -20,14 +20,14 @@ class Row(NamedTuple):
     record: Record
 
 
-def as_page(evaluation: Evaluation, intake: Intake) -> str:
+def as_page(evaluation: Evaluation, problems: InputProblems) -> str:
     rows = [_row(result, evaluation.lead) for result in (evaluation.oracle, *evaluation.ranking)]
     rivals = [row for row in rows[1:] if row.result is not evaluation.lead]
     gains = (row.gain.mean + side * row.gain.margin for row in rivals for side in (-1, 1))
     times = map(evaluation.milliseconds, evaluation.results.values())
     return template("evaluation.html").render(
         evaluation=evaluation,
-        intake=intake,
+        problems=problems,
         wording=wording,
         metrics=METRICS,
         rows=rows,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from sdsum.views.evaluation import wording
-from sdsum.views.evaluation.intake import Intake
+from sdsum.views.evaluation.problems import InputProblems
 from sdsum_core.evaluation.results import METRICS, Evaluation, Result
 
 WIDTH = 80
@@ -18,7 +18,7 @@ class Line(NamedTuple):
     style: Style = "plain"
 
 
-def table_lines(evaluation: Evaluation, intake: Intake) -> Iterator[Line]:
+def table_lines(evaluation: Evaluation, problems: InputProblems) -> Iterator[Line]:
     yield from _wrapped([f"Mean F1 of {wording.setup(evaluation)}"])
     yield Line("")
     headings = [
@@ -36,7 +36,7 @@ def table_lines(evaluation: Evaluation, intake: Intake) -> Iterator[Line]:
         row = _row(result.label + "*" * is_default, _cells(evaluation, result))
         yield Line(row, "strong" if is_default else "plain")
     yield Line("")
-    yield from _wrapped([" ".join(wording.verdict(evaluation)), *wording.notes(evaluation, intake)])
+    yield from _wrapped([" ".join(wording.verdict(evaluation)), *wording.notes(evaluation, problems)])
     marked = "* is the default. " if evaluation.default in evaluation.results else ""
     yield Line(f"{marked}± is a paired 95% interval. ms is CPU time in the method.", "faint")
     yield Line(evaluation.signature, "faint")

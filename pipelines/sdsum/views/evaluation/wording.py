@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sdsum.console import counted
-from sdsum.views.evaluation.intake import Intake
+from sdsum.views.evaluation.problems import InputProblems
 from sdsum_core.evaluation.results import Evaluation, Result
 from sdsum_core.scoring.comparison import Gain
 
@@ -24,10 +24,10 @@ def stories(count: int) -> str:
 
 
 def setup(evaluation: Evaluation) -> str:
-    folding, models = evaluation.folding, f"model {evaluation.model_id}"
-    if folding:
-        groups = f" of {folding.groups:,} groups" if folding.groups else ""
-        models = f"cross-validated in {len(folding.defaults)} folds{groups}"
+    folds, models = evaluation.folds, f"model {evaluation.model_id}"
+    if folds:
+        groups = f" of {folds.groups:,} groups" if folds.groups else ""
+        models = f"cross-validated in {len(folds.defaults)} folds{groups}"
     return f"{stories(evaluation.stories)}, {evaluation.limit}, {models}"
 
 
@@ -50,6 +50,7 @@ def milliseconds(evaluation: Evaluation, result: Result) -> str:
 
 
 def verdict(evaluation: Evaluation) -> Iterator[str]:
+    """Yield sentences that say which method is best, and how sure that is."""
     best, *others = evaluation.ranking
     lead = evaluation.lead
     if not others:
@@ -68,26 +69,26 @@ def verdict(evaluation: Evaluation) -> Iterator[str]:
         yield f"Not clearly behind it: {', '.join(close[:_NAMED])}{more}."
 
 
-def notes(evaluation: Evaluation, intake: Intake) -> Iterator[str]:
-    """What a reader must know to trust the figures."""
-    folding = evaluation.folding
-    if folding and evaluation.default in evaluation.results:
-        chosen = (f"{label} in {count}" for label, count in Counter(folding.defaults).most_common())
+def notes(evaluation: Evaluation, problems: InputProblems) -> Iterator[str]:
+    """Yield sentences on what was left out of the figures, and on how the folds were trained."""
+    folds = evaluation.folds
+    if folds and evaluation.default in evaluation.results:
+        chosen = (f"{label} in {count}" for label, count in Counter(folds.defaults).most_common())
         yield f"The default is each fold's own: {', '.join(chosen)}."
-    if folding and folding.base_had_seen:
+    if folds and folds.base_had_seen:
         yield (
-            f"The built-in model was trained on {folding.base_had_seen:,} of these stories, "
+            f"The built-in model was trained on {folds.base_had_seen:,} of these stories, "
             "so the folds started from nothing, not from it."
         )
     if evaluation.trained_on:
-        why = "with a copy in another fold" if folding else "that the model was trained on"
+        why = "with a copy in another fold" if folds else "that the model was trained on"
         yield f"Left out: {stories(evaluation.trained_on)} {why}."
     if evaluation.unreferenced:
         yield f"Not scored: {stories(evaluation.unreferenced)} without a reference."
-    if intake.unmatched:
-        example = intake.unmatched_examples[0]
-        yield f"No story for {counted(intake.unmatched, 'reference')}, such as {example}."
-    if intake.stories_set_aside:
-        yield f"Set aside: {stories(intake.stories_set_aside)}."
-    if intake.files_set_aside:
-        yield f"Set aside, in whole or in part: {counted(intake.files_set_aside, 'file')}."
+    if problems.unmatched:
+        example = problems.unmatched_examples[0]
+        yield f"No story for {counted(problems.unmatched, 'reference')}, such as {example}."
+    if problems.stories_set_aside:
+        yield f"Set aside: {stories(problems.stories_set_aside)}."
+    if problems.files_set_aside:
+        yield f"Set aside, in whole or in part: {counted(problems.files_set_aside, 'file')}."

@@ -1,4 +1,4 @@
-"""What the reader turned away before an evaluation saw it."""
+"""Input that could not be used: what was set aside, and references without a story."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ _SHOWN = 10
 
 
 @dataclass
-class Intake:
+class InputProblems:
     rejects: list[Reject] = field(default_factory=list)
     unmatched: int = 0  # references without a story
     unmatched_examples: list[str] = field(default_factory=list)
@@ -25,7 +25,7 @@ class Intake:
 
     @property
     def files_set_aside(self) -> int:
-        """In whole or in part."""
+        """The number of files that were set aside in whole or in part."""
         return len({reject.file for reject in self.rejects if not reject.story_id})
 
     def fault_lines(self) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Running methods over stories, and keeping the scores but not the stories."""
+"""Runs methods over stories batch by batch, and keeps only their scores."""
 
 import time
 from collections import defaultdict
@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 from sdsum_core.arrays import Bools, Floats, owners, sums
 from sdsum_core.batch import Batch, in_parts
 from sdsum_core.errors import UsageError
-from sdsum_core.evaluation.lineup import DEFAULT, ORACLE
+from sdsum_core.evaluation.examples import ExampleStory, sampled
+from sdsum_core.evaluation.labels import DEFAULT, ORACLE
 from sdsum_core.evaluation.oracle import oracle
 from sdsum_core.evaluation.results import LENGTHS, METRICS, Result
-from sdsum_core.evaluation.specimens import Specimen, redrawn
 from sdsum_core.inputs import Stories
 from sdsum_core.methods import select
 from sdsum_core.model import Model
@@ -27,12 +27,12 @@ from sdsum_core.settings import Limit, RougeUnit, Settings
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.text.joining import join_sentences
 
-_REHEARSED_STORIES, _REHEARSED_SENTENCES = 4, 30
+_WARM_UP_STORIES, _WARM_UP_SENTENCES = 4, 30
 
 
 @dataclass
-class _Account:
-    """One method's. Only F1 is kept story by story, which the intervals need."""
+class _MethodTotals:
+    """One method's scores so far. F1 is kept for each story, since the intervals need it."""
 
     f1: list[Floats] = field(default_factory=list)
     rouge_totals: Floats = field(default_factory=lambda: np.zeros(3 * len(METRICS)))
@@ -58,18 +58,18 @@ class _Account:
         )
 
 
-class Tally:
-    """It scores no story that the model was trained on."""
+class ScoreCollector:
+    """Scores methods on stories with references, skipping those that the model was trained on."""
 
     def __init__(self, labels: Sequence[str], limit: Limit, rouge_unit: RougeUnit) -> None:
         self._labels, self._limit, self._rouge_unit = labels, limit, rouge_unit
-        self._accounts: dict[str, _Account] = defaultdict(_Account)
+        self._totals: dict[str, _MethodTotals] = defaultdict(_MethodTotals)
         self.scored = self.unreferenced = self.trained_on = 0
-        self.specimens: list[Specimen] = []
+        self.examples: list[ExampleStory] = []
 
     def add(self, archive: Iterable[Stories], model: Model, report: Callable[[str], None]) -> None:
         methods = {label: self._settings(label, model) for label in self._labels}
-        is_rehearsed = False
+        is_warm = False
         for stories in archive:
             referenced = with_references(stories)
             self.unreferenced += len(stories) - len(referenced)
@@ -77,17 +77,17 @@ class Tally:
                 part, batch = self._unseen(part, model)
                 if not len(part):
                     continue
-                if not is_rehearsed:
+                if not is_warm:
                     report("loading the methods")
-                    self._rehearse(part, model, methods)
-                    is_rehearsed = True
+                    self._warm_up(part, model, methods)
+                    is_warm = True
                 # A waiting thread of the linear algebra library spins, and that would count as CPU time.
                 with threadpool_limits(1):
                     self._score(part, batch, model, methods)
                 report(f"scored {self.scored:,} stories")
 
     def results(self) -> dict[str, Result]:
-        return {label: account.result(label) for label, account in self._accounts.items()}
+        return {label: totals.result(label) for label, totals in self._totals.items()}
 
     def _settings(self, label: str, model: Model) -> Settings:
         method, _, vectors = ("" if label == DEFAULT else label).partition(":")
@@ -102,11 +102,11 @@ class Tally:
         unseen = stories.take(np.flatnonzero(~seen))
         return unseen, Batch.of(unseen, model.segmenter)
 
-    def _rehearse(self, stories: Stories, model: Model, methods: Mapping[str, Settings]) -> None:
-        """An untimed run on a little text, so that imports, compiling and loading count against no method."""
-        few = stories.take(np.argsort(-np.diff(stories.starts))[:_REHEARSED_STORIES])
+    def _warm_up(self, stories: Stories, model: Model, methods: Mapping[str, Settings]) -> None:
+        """Run each method on a little text, so that imports, compiling and loading are not timed."""
+        few = stories.take(np.argsort(-np.diff(stories.starts))[:_WARM_UP_STORIES])
         places = np.arange(len(few.texts)) - few.starts[owners(few.starts)]
-        batch = Batch.of(few.keep_sentences(np.flatnonzero(places < _REHEARSED_SENTENCES)), model.segmenter)
+        batch = Batch.of(few.keep_sentences(np.flatnonzero(places < _WARM_UP_SENTENCES)), model.segmenter)
         scorer = Scorer.of(batch, self._rouge_unit, model.segmenter)
         for label in (*methods, ORACLE):
             self._choose(batch, scorer, model, methods.get(label))
@@ -120,13 +120,13 @@ class Tally:
             chosen[label] = marks = self._choose(batch, scorer, model, methods.get(label))
             cpu_seconds = time.process_time() - started
             rouge = np.hstack([scorer.score(marks), scorer.summary_level(marks)])
-            self._accounts[label].add(rouge, _lengths(batch, marks), cpu_seconds)
+            self._totals[label].add(rouge, _lengths(batch, marks), cpu_seconds)
             rouge_2[label] = rouge[:, ROUGE_2]
-        self.specimens = redrawn(self.specimens, stories, batch, chosen, rouge_2)
+        self.examples = sampled(self.examples, stories, batch, chosen, rouge_2)
         self.scored += len(batch)
 
     def _choose(self, batch: Batch, scorer: Scorer, model: Model, settings: Settings | None) -> Bools:
-        """With no settings, as the oracle would."""
+        """Return the sentences that the method chooses, or the oracle if there are no settings."""
         if settings is None:
             return oracle(scorer, budget_for(batch, self._limit))
         return select(Task(batch, model, settings)).chosen
@@ -145,7 +145,7 @@ def no_references(stories: int) -> UsageError:
 
 
 def _lengths(batch: Batch, chosen: Bools) -> Floats:
-    """A row for each story, by `LENGTHS`."""
+    """Return a row for each story, with its summary's length in each of `LENGTHS`."""
     stories, rows = batch.stories, np.flatnonzero(chosen)
     starts = np.searchsorted(rows, batch.starts)
     words, texts = sums(batch.words.lengths[rows], starts), [stories.texts[row] for row in rows.tolist()]

@@ -1,4 +1,4 @@
-"""A few stories to read beside the figures. They are drawn by lot, never for their scores."""
+"""A few stories to read beside the figures, picked by a hash of their ids and never by their scores."""
 
 import zlib
 from collections.abc import Mapping, Sequence
@@ -15,35 +15,35 @@ _READABLE_SENTENCES = 40
 
 
 @dataclass(frozen=True)
-class Specimen:
+class ExampleStory:
     story: Stories  # of one story, as it was given
     chosen: dict[str, list[int]]  # by label: places in `story.texts`
     rouge_2: dict[str, float]
 
 
-def redrawn(
-    held: Sequence[Specimen],
+def sampled(
+    held: Sequence[ExampleStory],
     stories: Stories,
     batch: Batch,
     chosen: Mapping[str, Bools],
     rouge_2: Mapping[str, Floats],
-) -> list[Specimen]:
-    """The winners among those held and these stories, which `batch` was made of."""
+) -> list[ExampleStory]:
+    """Return the examples to keep, of those held so far and these stories, which `batch` was made of."""
 
-    def specimen(story: int) -> Specimen:
+    def example(story: int) -> ExampleStory:
         own = slice(*batch.starts[story : story + 2])
         places = batch.source_rows[own] - stories.starts[story]
-        return Specimen(
+        return ExampleStory(
             stories.take([story]),
             {label: places[marks[own]].tolist() for label, marks in chosen.items()},
             {label: float(scores[story]) for label, scores in rouge_2.items()},
         )
 
-    tickets = list(map(_ticket, stories.keys, np.diff(stories.starts).tolist(), strict=False))
-    entered = map(specimen, sorted(range(len(stories)), key=tickets.__getitem__)[:KEPT])
-    return sorted([*held, *entered], key=lambda s: _ticket(s.story.keys[0], len(s.story.texts)))[:KEPT]
+    priorities = list(map(_priority, stories.keys, np.diff(stories.starts).tolist(), strict=False))
+    entered = map(example, sorted(range(len(stories)), key=priorities.__getitem__)[:KEPT])
+    return sorted([*held, *entered], key=lambda s: _priority(s.story.keys[0], len(s.story.texts)))[:KEPT]
 
 
-def _ticket(key: str, sentences: int) -> tuple[int, int]:
-    """Long stories come last, the longest at the very end."""
+def _priority(key: str, sentences: int) -> tuple[int, int]:
+    """Return a sort key that is pseudo-random among short stories, and puts long ones last."""
     return max(sentences, _READABLE_SENTENCES), zlib.crc32(key.encode())

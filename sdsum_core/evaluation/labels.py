@@ -9,14 +9,14 @@ LEAD, ORACLE, DEFAULT = "lead", "oracle", "default"
 _SLOW = "ilp"  # it takes many times as long as all the others together
 
 
-def spelled_out(names: Iterable[str], usual_vectors: str) -> list[str]:
-    """The labels that these names mean, each once, with lead first. The oracle goes without saying."""
+def labels_of(names: Iterable[str], usual_vectors: str) -> list[str]:
+    """Return the labels that these names mean, each once: lead first, and never the oracle."""
     labels = [LEAD, *(_label(name, usual_vectors) for name in names)]
     return [label for label in dict.fromkeys(labels) if label != ORACLE]
 
 
 def usual_names(learned: Collection[str]) -> list[str]:
-    """Every quick method that these vectors and rankers allow, and DPC_sum with each kind of vectors."""
+    """Return the quick methods that these vectors and rankers allow, and DPC_sum with all the vectors."""
     methods = [n for n, method in METHODS.items() if (n in learned or not method.trained) and n != _SLOW]
     return [DEFAULT, *methods, *(f"dpc-sum:{name}" for name in VECTORS if name in learned)]
 
