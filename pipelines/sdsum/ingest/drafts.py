@@ -32,7 +32,7 @@ class Draft:
         """Told which branch of a union to take, fastavro need not try each."""
         named = record.copy()
         for name, kind in _OPTIONAL:
-            named[name] = _NULL if record[name] is None else (kind, record[name])
+            named[name] = _NULL if record.get(name) is None else (kind, record[name])
         self._writer.write(named)
 
     def finished(self, metadata: dict[str, str]) -> bytes:
