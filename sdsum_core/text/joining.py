@@ -1,28 +1,31 @@
-"""Putting pieces of text together so that they can be read."""
+"""Joins words and sentences, with spaces only where their script has them."""
 
 import re
 from collections.abc import Iterable
 
-_UNSPACED = re.compile(
-    "[\u2e80-\u303f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
-)
+from sdsum_core.text.script import UNSPACED, WIDE_MARKS
+
+_UNSPACED = re.compile(f"[{UNSPACED}{WIDE_MARKS}]")
 _CLOSING = frozenset(".,!?;:%)]}…”")
 _CHINESE_STOP = re.compile(r"[。！？；，、：][”’」』）\"']*$")
 
 
 def join_words(words: Iterable[str]) -> str:
-    """Spaces go between words, but not beside Chinese, nor before closing punctuation."""
+    """Return the words as one text, with no space beside Chinese or before closing punctuation."""
     pieces: list[str] = []
     for word in filter(None, map(str.strip, words)):
-        beside_chinese = pieces and (_UNSPACED.match(pieces[-1][-1]) or _UNSPACED.match(word))
-        if pieces and not beside_chinese and not _CLOSING.issuperset(word):
+        if pieces and needs_space(pieces[-1], word):
             pieces.append(" ")
         pieces.append(word)
     return "".join(pieces)
 
 
+def needs_space(before: str, after: str) -> bool:
+    return not (_UNSPACED.match(before[-1]) or _UNSPACED.match(after) or _CLOSING.issuperset(after))
+
+
 def gap_after(sentence: str) -> str:
-    """A space, unless the sentence's own ending already sets it off from the next."""
+    """Return a space, or nothing if the sentence ends in a space or a Chinese mark."""
     return "" if sentence[-1:].isspace() or _CHINESE_STOP.search(sentence[-4:]) else " "
 
 

@@ -1,24 +1,23 @@
-"""Keeps loops, credits and music as sentences of their own, so that `summarize` can tell them from speech."""
+"""Keeps a recogniser's loops and invented credits as sentences of their own, which `summarize` leaves out."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
-from sdsum.ingest.sentences import ends_sentence
-from sdsum.ingest.words import Edge, Word
+from sdsum.ingest.timeline import Timeline
 
-
-def set_apart(words: Sequence[Word]) -> None:
-    firsts = [place for place, word in enumerate(words) if word.edge >= Edge.SPAN]
-    if all(ends_sentence(words[place - 1], words[place]) for place in firsts[1:]):
-        return
-    spans = itertools.pairwise([*firsts, len(words)])
-    faults = _faults(["".join([word.text for word in words[first:stop]]) for first, stop in spans])
-    for first, beside in zip(firsts[1:], itertools.pairwise(faults), strict=True):
-        if any(beside):
-            words[first].edge = Edge.SENTENCE
+_NEIGHBOURS = 50  # spans that are judged together
 
 
-def _faults(texts: Sequence[str]) -> list[bool]:
+def aside_edges(timeline: Timeline, known: Set[int]) -> set[int]:
+    """Return the offsets before and after each span that nobody said, unless all spans end at known ones."""
+    offsets = timeline.span_offsets[1:]
+    if known >= set(offsets):
+        return set()
+    beside = itertools.pairwise(_unspoken([span.text for span in timeline.spans]))
+    return set(itertools.compress(offsets, map(any, beside)))
+
+
+def _unspoken(texts: Sequence[str]) -> list[bool]:
     # These take longer to load than most transcripts take to ingest.
     import numpy as np
 
@@ -28,5 +27,6 @@ def _faults(texts: Sequence[str]) -> list[bool]:
 
     folded = fold_all(texts)
     units = tokens.units(folded)
-    verdicts = judge(folded, units, np.array([0, len(texts)]))
+    # A caption that comes back now and then, as in adverts, is still part of its sentence.
+    verdicts = judge(folded, units, np.append(np.arange(0, len(texts), _NEIGHBOURS), len(texts)))
     return ((verdicts >= Verdict.LOOP) & (units.lengths > 0)).tolist()

@@ -17,10 +17,9 @@ from sdsum.ingest.archive import Archive, Origin, StoryKey
 from sdsum.ingest.audio import Audio
 from sdsum.ingest.rows import read_rows
 from sdsum.ingest.rundown import Rundown, Slot
-from sdsum.ingest.speech import Recording
+from sdsum.ingest.speech import Recording, letters
 from sdsum.ingest.stories import UNLISTED, Labels, Record, Story, records_of, stories_of
 from sdsum.ingest.transcripts import MAX_TRANSCRIPT_BYTES, SUFFIXES, is_table, read_transcript
-from sdsum.ingest.words import letters
 from sdsum.input.listing import Scope
 from sdsum.storage import File, is_local, storage_for
 from sdsum.tables.reader import TableError, encoding_fault

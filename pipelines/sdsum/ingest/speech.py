@@ -1,10 +1,30 @@
-"""What every format is read into."""
+"""What every format is read into, and measures of its text."""
 
+import bisect
+import itertools
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sdsum_core.text.joining import join_words
+from sdsum_core.text.script import UNSPACED
+from sdsum_core.text.sentences import CLOSERS, STOPS
+
+# What a transcript may show before a span. The story finder reads them as features of these names.
+STORY_MARK, SPEAKER_MARK, MUSIC_MARK = "story_mark", "speaker_mark", "music_mark"
+
+CLAUSE_MARKS = "，、；：,;:،؛､"
+SYLLABLE_S = 0.2  # at the usual rate of broadcast speech
+# English words that leave a phrase unfinished.
+LINKING_WORDS = frozenset(
+    "a an the of to in on at by for from with and or but that as is are was were has have will".split()
+)
+
+# A Han character, or a word of another script. The first group is set for the former.
+WORD = re.compile(rf"([{UNSPACED}])|[^\W{UNSPACED}][^\s{UNSPACED}]*")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class Span(NamedTuple):
@@ -17,9 +37,10 @@ class Span(NamedTuple):
     confidence: float | None = None
     words: Sequence[Span] = ()
     opens_sentence: bool = False
+    marks: tuple[str, ...] = ()
 
 
-Track = Sequence[Span]
+type Track = Sequence[Span]
 
 
 @dataclass(frozen=True)
@@ -27,9 +48,48 @@ class Recording:
     tracks: Sequence[Track]  # one for each audio channel, since channels talk over each other
     language: str | None = None
     name: str | None = None  # as the transcript itself names it
+    origin_s: float = 0  # the timecode at which the recording starts, already taken off its times
+    notes: Sequence[str] = ()  # what was converted or left out, for the user to read
 
 
 def span_of(words: Iterable[Span]) -> Span:
-    """Running speech, from a format that has only words."""
+    """Return one span of running speech, for a format that has only words."""
     listed = list(words)
     return Span(join_words(word.text for word in listed), words=listed)
+
+
+def divided(span: Span, texts: Sequence[str]) -> list[Span]:
+    """Return a span for each part of a span's text. The parts share its time and words by their length."""
+    if len(texts) == 1:
+        return [span._replace(text=texts[0])]
+    reached = [0, *itertools.accumulate(len(letters(text)) for text in texts)]
+    spelled = [0, *itertools.accumulate(len(letters(word.text)) for word in span.words)]
+    shares = [count / (reached[-1] or 1) for count in reached[:-1]] + [1]
+    cuts = [bisect.bisect_left(spelled, round(share * spelled[-1])) for share in shares]
+    times = [span.start] * len(shares)
+    if span.start is not None and span.end is not None:
+        times = [span.start + share * (span.end - span.start) for share in shares]
+    return [
+        Span(text, times[n], times[n + 1], span.speaker, span.confidence, span.words[cuts[n] : cuts[n + 1]])
+        if n
+        else span._replace(text=text, end=times[1], words=span.words[: cuts[1]])
+        for n, text in enumerate(texts)
+    ]
+
+
+def letters(text: str) -> str:
+    """Return the letters and digits of a text, in lower case."""
+    lower = text.lower()
+    return lower if lower.isalnum() else _NOT_LETTERS.sub("", lower)
+
+
+def syllables(text: str) -> int:
+    """Return about how many syllables a text has: one for a Han character and two for another word."""
+    if text.isascii():
+        return 2 * len(text.split())
+    rest = _UNSPACED_RUN.sub(" ", text)
+    return sum(map(len, _UNSPACED_RUN.findall(text))) + 2 * len(WORD.findall(rest))
+
+
+def ends_with_stop(text: str) -> bool:
+    return text.rstrip(CLOSERS + "\"' \n").endswith((*STOPS, "…"))

@@ -1,20 +1,17 @@
 """Divides a recording into stories, and writes those as records."""
 
 import datetime
-import heapq
 import math
 import struct
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sdsum.ingest.asides import set_apart
 from sdsum.ingest.rundown import Slot
-from sdsum.ingest.sentences import cut_at, sentences_of
+from sdsum.ingest.sentences import Speech
 from sdsum.ingest.speech import Recording
-from sdsum.ingest.words import Word, words_of
 from sdsum.views.plain import time_code
-from sdsum_core.inputs import MAX_STORY_CHARS, Sentence, past_limits
+from sdsum_core.inputs import Sentence, past_limits
 
 UNLISTED = "(unlisted)"
 _FARTHEST_START_S = 600  # after the last word; a bulletin may well close with music
@@ -40,14 +37,8 @@ class Labels(NamedTuple):
 
 def stories_of(recording: Recording, slots: Sequence[Slot]) -> list[Story]:
     """Every word is in exactly one story; what lies between the slots makes one more."""
-    if (chars := sum(len(span.text) for track in recording.tracks for span in track)) > MAX_STORY_CHARS:
-        raise ValueError(
-            f"it has {chars:,} characters of speech; the limit is {MAX_STORY_CHARS:,}, so split it"
-        )
-    tracks = [words_of(track) for track in recording.tracks]
-    for words in tracks:
-        set_apart(words)
-    stories = _divided(tracks, slots) if slots else [Story(None, _merged(list(map(sentences_of, tracks))))]
+    speech = Speech(recording)
+    stories = _divided(speech, slots) if slots else [Story(None, speech.sentences())]
     for story in stories:
         sizes = [len(sentence.text) for sentence in story.sentences]
         if reason := past_limits(len(sizes), sum(sizes), max(sizes, default=0)):
@@ -65,8 +56,8 @@ def records_of(story: Story, labels: Labels) -> Iterator[Record]:
         yield {**shared, **vars(sentence), "sentence_index": index, "confidence": stored_confidence}
 
 
-def _divided(tracks: list[list[Word]], slots: Sequence[Slot]) -> list[Story]:
-    _check_times([word for track in tracks for word in track], slots)
+def _divided(speech: Speech, slots: Sequence[Slot]) -> list[Story]:
+    _check_times(speech, slots)
     unlisted = slots[0]._replace(story=UNLISTED, story_id=None)
     times: list[float] = []
     owners = [unlisted]
@@ -82,12 +73,11 @@ def _divided(tracks: list[list[Word]], slots: Sequence[Slot]) -> list[Story]:
 
     # Rows of one name are parts of one story.
     firsts = {(slot.story, slot.date): slot for slot in reversed([*slots, unlisted])}
-    said: dict[Slot, list[list[Sentence]]] = defaultdict(lambda: [[] for _ in tracks])
-    for number, track in enumerate(tracks):
-        for owner, words in zip(owners, cut_at(track, times), strict=True):
-            said[firsts[owner.story, owner.date]][number] += sentences_of(words)
-    listed = [Story(slot, _merged(said[slot])) for slot in slots if firsts[slot.story, slot.date] is slot]
-    rest = _merged(said[unlisted])
+    said: dict[Slot, list[Sentence]] = defaultdict(list)
+    for owner, sentences in zip(owners, speech.cut_at_times(times), strict=True):
+        said[firsts[owner.story, owner.date]] += sentences
+    listed = [Story(slot, said[slot]) for slot in slots if firsts[slot.story, slot.date] is slot]
+    rest = said[unlisted]
     if rest and not any(story.sentences for story in listed):
         raise ValueError(
             "none of its speech is within the rundown's times; count them from the recording's start"
@@ -95,16 +85,12 @@ def _divided(tracks: list[list[Word]], slots: Sequence[Slot]) -> list[Story]:
     return [*listed, Story(unlisted, rest)] if rest else listed
 
 
-def _check_times(words: list[Word], slots: Sequence[Slot]) -> None:
-    if any(word.start is None for word in words):
+def _check_times(speech: Speech, slots: Sequence[Slot]) -> None:
+    if speech.start_s is None and speech.sentences():
         raise ValueError("it has no times, so the rundown cannot divide it; ingest a format that has them")
-    last = max((word.end or 0 for word in words), default=math.inf)
+    last = math.inf if speech.end_s is None else speech.end_s
     if slots[-1].start > last + _FARTHEST_START_S:
         raise ValueError(
             f"its speech ends at {time_code(last)}, but line {slots[-1].line} of the rundown starts at "
             f"{time_code(slots[-1].start)}; write times as H:MM:SS from the recording's start"
         )
-
-
-def _merged(tracks: list[list[Sentence]]) -> list[Sentence]:
-    return list(heapq.merge(*tracks, key=lambda sentence: sentence.start_s or 0))

@@ -1,9 +1,12 @@
 """Tells a transcript's format, and reads it."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Callable
 
+from sdsum.ingest import times
+from sdsum.ingest.cleaning.steps import cleaned
 from sdsum.ingest.formats.aws import read_aws
 from sdsum.ingest.formats.ctm import read_ctm
 from sdsum.ingest.formats.fields import Json
@@ -13,6 +16,7 @@ from sdsum.ingest.formats.plain import read_plain
 from sdsum.ingest.formats.subtitles import TIMING, read_subtitles
 from sdsum.ingest.formats.whisper import TSV_HEADER, read_whisper, read_whisper_cpp, read_whisper_tsv
 from sdsum.ingest.speech import Recording
+from sdsum_core.inputs import MAX_STORY_CHARS
 
 # From the format that tells the most to the one that tells the least.
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".ctm", ".vtt", ".srt", ".csv", ".tsv", ".txt")
@@ -36,7 +40,39 @@ def is_table(head: bytes, suffix: str, encoding: str) -> bool:
     return suffix in (".csv", ".tsv") and not TSV_HEADER.match(start)
 
 
+class NotATranscript(ValueError):
+    """A file of another kind that has a transcript's ending."""
+
+
+def check_size(head: bytes, size: int, suffix: str) -> None:
+    if size > MAX_TRANSCRIPT_BYTES:
+        raise ValueError(f"it is past the limit of {MAX_TRANSCRIPT_BYTES >> 20} MB; split it")
+
+
 def read_transcript(data: bytes, suffix: str, encoding: str) -> list[Recording]:
+    clock = suffix in (".srt", ".vtt", ".txt")
+    return [_checked(recording, clock) for recording in _read(data, suffix, encoding)]
+
+
+def _checked(recording: Recording, clock: bool) -> Recording:
+    tracks = recording.tracks
+    if (chars := sum(len(span.text) for track in tracks for span in track)) > MAX_STORY_CHARS:
+        raise ValueError(
+            f"it has {chars:,} characters of speech; the limit is {MAX_STORY_CHARS:,}, so split it"
+        )
+    per_second, notes = times.unit_of(tracks, bare=not clock)
+    if per_second != 1:
+        tracks = [times.retimed(track, lambda time: time / per_second) for track in tracks]
+    results = list(map(cleaned, tracks))
+    tracks = [spans for spans, _ in results]
+    notes += [note for _, found in results for note in found]
+    origin_s, found = times.origin_of(tracks) if clock else (0, [])
+    if origin_s:
+        tracks = [times.retimed(track, lambda time: max(time - origin_s, 0)) for track in tracks]
+    return dataclasses.replace(recording, tracks=tracks, origin_s=origin_s, notes=notes + found)
+
+
+def _read(data: bytes, suffix: str, encoding: str) -> list[Recording]:
     if suffix not in SUFFIXES:
         raise ValueError(f"its format is unknown; a transcript's name ends in one of {', '.join(SUFFIXES)}")
     # whisper.cpp cuts characters in two between tokens. Such bytes fail later, if they are in the text.

@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from sdsum.ingest.stories import stories_of
+from sdsum.ingest.sentences import Speech
 from sdsum.ingest.transcripts import read_transcript
 
 
@@ -15,7 +15,7 @@ def recordings(content, suffix=".json"):
 
 
 def sentences(content, suffix=".json"):
-    return [s for recording in recordings(content, suffix) for s in stories_of(recording, [])[0].sentences]
+    return [s for recording in recordings(content, suffix) for s in Speech(recording).sentences()]
 
 
 def timed(content, suffix=".json"):
@@ -125,7 +125,7 @@ def test_whisperx_numbers_have_no_times_and_a_stray_speaker_breaks_nothing():
 
 def test_the_last_chunk_of_transformers_may_have_no_end():
     assert timed({"chunks": [{"text": " Rain fell.", "timestamp": [3.0, None]}]}) == [
-        ("Rain fell.", 3, 3, None)
+        ("Rain fell.", 3, 3.8, None)
     ]
 
 
@@ -320,7 +320,7 @@ def test_speakers_in_cues(cues):
     ],
 )
 def test_times_are_never_taken_for_speech(content, suffix):
-    assert timed(content, suffix) == [("Rain fell.", 1, 2, None), ("It froze.", 2, 2, None)]
+    assert timed(content, suffix) == [("Rain fell.", 1, 2, None), ("It froze.", 2, 2.8, None)]
 
 
 def test_a_style_sheet_with_empty_lines_is_not_speech():

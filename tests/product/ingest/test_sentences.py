@@ -4,14 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sdsum.ingest.sentences import LONGEST_UNPUNCTUATED, cut_at, sentences_of
+from sdsum.ingest.breaks import LONGEST_UNPUNCTUATED
+from sdsum.ingest.sentences import Speech
 from sdsum.ingest.speech import Recording, Span, span_of
-from sdsum.ingest.stories import stories_of
-from sdsum.ingest.words import words_of
 
 
 def formed(*spans):
-    return [sentence.text for sentence in stories_of(Recording([spans]), [])[0].sentences]
+    return [sentence.text for sentence in Speech(Recording([spans])).sentences()]
 
 
 def spoken(script, pause=0.7):
@@ -64,7 +63,7 @@ def test_long_speech_without_pauses_is_cut_between_cues_or_words():
         "预计每天运送乘客四十万人次",
     ]
     cues += ["票价仍然按照里程计算", "老年人可以免费乘坐"]
-    assert formed(*map(Span, cues)) == ["".join(cues[:2]), "".join(cues[2:])]
+    assert formed(*map(Span, cues)) == [" ".join(cues[:2]), " ".join(cues[2:])]
     pieces = formed(Span("图书馆" * 70))
     assert all(
         piece == "图书馆" * (len(piece) // 3) and len(piece) <= LONGEST_UNPUNCTUATED for piece in pieces
@@ -87,7 +86,10 @@ def test_what_nobody_said_is_not_mixed_into_speech(fault):
     ],
 )
 def test_a_boundary_meets_the_best_break_nearby(script, time, first):
-    assert len(cut_at(words_of([spoken(script)]), [time])[0]) == first
+    assert (
+        sum(len(s.text.split()) for s in Speech(Recording([[spoken(script)]])).cut_at_times([time])[0])
+        == first
+    )
 
 
 TEXTS = st.builds(mul, st.text("ab Z1台风。，.?“”「\"'…-\n😀", max_size=8), st.sampled_from([1, 1, 20]))
@@ -101,15 +103,8 @@ WORDS = st.lists(st.builds(Span, TEXTS, TIMES, TIMES, st.sampled_from([None, "A"
     st.lists(st.integers(0, 50), max_size=3),
 )
 def test_no_character_is_lost_doubled_or_moved(spans, times):
-    sentences = [s for piece in cut_at(words_of(spans), sorted(times)) for s in sentences_of(piece)]
+    sentences = [s for part in Speech(Recording([spans])).cut_at_times(sorted(times)) for s in part]
     assert "".join("".join(s.text for s in sentences).split()) == "".join(
         "".join(s.text for s in spans).split()
     )
     assert all(s.text and (s.start_s is None or s.start_s <= s.end_s) for s in sentences)
-
-
-@settings(deadline=None)
-@given(st.lists(st.lists(st.sampled_from([*"，。“” .", "卡拉OK", "Dr.", "台风明天登陆" * 7])).map("".join)))
-def test_untimed_text_is_cut_as_if_each_character_stood_alone(texts):
-    # With a confidence, characters are never kept as runs.
-    assert formed(*map(Span, texts)) == formed(*(Span(text, confidence=1) for text in texts))

@@ -4,8 +4,7 @@ import re
 
 from sdsum.ingest.formats import fields
 from sdsum.ingest.formats.fields import Json
-from sdsum.ingest.speech import Recording, Span
-from sdsum.ingest.words import letters
+from sdsum.ingest.speech import Recording, Span, letters
 from sdsum_core.text.joining import join_words
 
 _TAG = re.compile(r"<\|[^|]*\|>")  # SenseVoice's marks for language, emotion and events

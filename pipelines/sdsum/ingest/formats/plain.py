@@ -3,7 +3,6 @@
 import re
 
 from sdsum.ingest.formats import fields
-from sdsum.ingest.formats.labels import with_speakers
 from sdsum.ingest.speech import Recording, Span
 
 _PRINTED_TIMES = re.compile(r"\s*\[([\d:.,]+)s? *--?> *([\d:.,]+)s?\]")
@@ -28,4 +27,4 @@ def read_plain(content: str) -> list[Recording]:
         elif line.strip():
             spans.append(Span(line, opens_sentence=after_gap or not punctuated))
         after_gap = not line.strip()
-    return [Recording([with_speakers(spans)])]
+    return [Recording([spans])]

@@ -1,0 +1,1 @@
+"""Takes out of a track whatever was not said. Every format goes through `steps.cleaned`."""

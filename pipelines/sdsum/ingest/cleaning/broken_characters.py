@@ -1,0 +1,38 @@
+"""Mends the characters that whisper.cpp cuts in two, since it ends a segment after any byte.
+
+Text is decoded with `surrogateescape`, so each byte that is not UTF-8 is a surrogate here.
+"""
+
+import re
+from collections.abc import Sequence
+
+from sdsum.ingest.speech import Span
+
+BROKEN = re.compile("[\udc80-\udcff]")
+_HEAD = re.compile(" ?([\udc80-\udcbf]{1,3})")
+_TAIL = re.compile("[\udcc2-\udcf4][\udc80-\udcbf]{0,2}$")
+_WHOLE_PER_BROKEN = 10
+
+
+def with_characters_mended(spans: Sequence[Span]) -> list[Span]:
+    """Raise UnicodeError if the bytes are more likely those of another encoding."""
+    texts = [span.text for span in spans]
+    if not BROKEN.search(whole := "".join(texts)):
+        return [span for span in spans if span.text.strip("\ufffd ") or not span.text]
+    sound = len(re.findall("[\u0800-\ud7ff]", whole)) >= _WHOLE_PER_BROKEN * sum(
+        map(bool, map(BROKEN.search, texts))
+    )
+    last = 0
+    for number, text in enumerate(texts):
+        if number and (head := _HEAD.match(text)) and _TAIL.search(texts[last]):
+            joined = (texts[last] + head[1]).encode(errors="surrogateescape")
+            texts[last], texts[number] = joined.decode(errors="surrogateescape"), text[head.end() :]
+        last = number if texts[number] else last
+    for number, text in enumerate(texts):
+        rest = _TAIL.sub("", text[head.end() :] if (head := _HEAD.match(text)) else text)
+        if BROKEN.search(rest) or (rest != text and rest.strip() and not sound):
+            raise UnicodeError
+        texts[number] = rest
+    if not any(map(str.strip, texts)):
+        raise UnicodeError
+    return [span._replace(text=text) for span, text in zip(spans, texts, strict=True)]

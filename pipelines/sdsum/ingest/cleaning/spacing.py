@@ -1,0 +1,131 @@
+"""Mends the spaces in text, and the words and punctuation that the end of a cue has cut off."""
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+
+from sdsum.ingest.speech import LINKING_WORDS, Span
+from sdsum_core.text.abbreviations import FIRST_WORDS
+from sdsum_core.text.joining import join_words
+from sdsum_core.text.script import UNSPACED
+
+_ODD_SPACE = re.compile(r"[^\S \n]|\s\s|^\s|\s$")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_INNER_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+_NEEDLESS_SPACE = re.compile(
+    rf" (?:(?=[，。｡！？、；：」』）》「『（《])|(?<=[，。｡！？、；：「『（《] )"
+    rf"|(?<=[{UNSPACED}] )(?=[”,.!?](?!\w))|(?<=\w )(?=[,.](?: |$)))"
+)
+_LONGEST_WORD = 2.6  # Han characters on average; what stands between spaces is a clause if it is longer
+_STRANDED = re.compile(r"[”」』）》，。！？、；]+|[,.!?]+[\"”]?(?![\w.])")
+_HYPHENATED = re.compile(rf"([^\W\d{UNSPACED}]+)([-‐\xad])$")
+_FIRST_WORD = re.compile(rf"([^\W{UNSPACED}]+)[^\s{UNSPACED}]*")
+_LATIN_LETTER = re.compile("[a-zà-ɏа-я]", re.I)
+_BOUND_PREFIXES = frozenset("inter intro con com dis trans recon ad ac ap im".split())
+_HYPHENATED_PREFIXES = frozenset("anti pro non ex mid pre post co".split())
+_BOUND_SUFFIX = re.compile(
+    r"\w{0,3}(?:tion|sion)s?|ments?|ings?|ness|ity|ities|ous|ive|ible|ally|ly|ers?|ed|ture|ence|ance", re.I
+)
+_WHOLE_WORDS = LINKING_WORDS | FIRST_WORDS
+
+
+def with_cut_words_joined(spans: Sequence[Span]) -> list[Span]:
+    """Whisper starts each word with a space, so a segment without one goes on with the word before it."""
+    if sum(span.text[:1] == " " for span in spans) < 0.5 * len(spans):
+        return list(spans)
+    joined = list(spans[:1])
+    for span in spans[1:]:
+        head, before = _FIRST_WORD.match(span.text), joined[-1]
+        goes_on = head and head[1].islower() and _LATIN_LETTER.match(before.text[-1:] or " ")
+        if head and goes_on and head[1] not in _WHOLE_WORDS and not span.opens_sentence:
+            _move(joined, before.text, span, head.end())
+        else:
+            joined.append(span)
+    return joined
+
+
+def tidied(span: Span) -> Span:
+    """Return the span with single spaces, and without empty lines."""
+    if not _ODD_SPACE.search(span.text):
+        return span
+    return span._replace(
+        text="\n".join(filter(None, (" ".join(line.split()) for line in span.text.split("\n"))))
+    )
+
+
+def without_stray_spaces(spans: Sequence[Span]) -> list[Span]:
+    """Spaces between Chinese characters or words are a recogniser's doing. Those between clauses stay."""
+    whole = "\n".join([span.text for span in spans])
+    spaced = len(_INNER_SPACE.findall(whole))
+    if not spaced and not _NEEDLESS_SPACE.search(whole):
+        return list(spans)
+    by_words = _mean_run(whole) <= (_LONGEST_WORD if spaced >= 3 else 1)
+    mended = []
+    for span in spans:
+        if " " in (text := span.text):
+            if spaced and (by_words or (len(_INNER_SPACE.findall(text)) >= 3 and _mean_run(text) <= 1.7)):
+                text = "\n".join(join_words(line.split()) for line in text.split("\n"))
+            span = span._replace(text=_NEEDLESS_SPACE.sub("", text))
+        mended.append(span)
+    return mended
+
+
+def with_ends_mended(spans: Sequence[Span]) -> list[Span]:
+    """Return the spans with hyphenated words whole, and with closing punctuation beside what it closes."""
+
+    @functools.cache
+    def vocabulary() -> set[str]:
+        return set(re.findall(r"[\w-]+", " ".join([span.text for span in spans]).lower()))
+
+    mended: list[Span] = []
+    for span in spans:
+        if "\n" in span.text and re.search("[-‐\xad]\n", span.text):
+            span = span._replace(
+                text=functools.reduce(functools.partial(_lines_joined, vocabulary), span.text.split("\n"))
+            )
+        before = mended[-1].text if mended else ""
+        if before and not span.text[0].isalnum() and (stranded := _STRANDED.match(span.text)):
+            _move(mended, before, span, stranded.end())
+        elif (
+            before.endswith(("-", "‐", "\xad"))
+            and not span.opens_sentence
+            and (start := _word_start(before, span.text, vocabulary))
+        ):
+            _move(mended, start, span, len(span.text.split(maxsplit=1)[0]))
+        else:
+            mended.append(span)
+    return mended
+
+
+def _lines_joined(vocabulary: Callable[[], set[str]], before: str, line: str) -> str:
+    return (_word_start(before, line, vocabulary) or before + "\n") + line
+
+
+def _word_start(before: str, after: str, vocabulary: Callable[[], set[str]]) -> str | None:
+    """Return the text that ends in a hyphen as it should be joined to the next, or None if that is a dash."""
+    cut, head = _HYPHENATED.search(before[-40:]), _FIRST_WORD.match(after)
+    if not cut or not head:
+        return None
+    stem, rest = cut[1].lower(), head[1].lower()
+    if cut[2] == "\xad" or (stem + rest in vocabulary() and f"{stem}-{rest}" not in vocabulary()):
+        return before[:-1]
+    if head[1].istitle() and not cut[1].istitle():
+        return before if stem in _HYPHENATED_PREFIXES else None
+    if stem in _BOUND_PREFIXES or _BOUND_SUFFIX.fullmatch(rest):
+        return before[:-1]
+    return None if rest in _WHOLE_WORDS and "-" not in head[0] else before
+
+
+def _move(spans: list[Span], before: str, span: Span, length: int) -> None:
+    """Add a span to the list, moving its first characters to the end of the one before."""
+    rest = span.text[length:].lstrip()
+    spans[-1] = spans[-1]._replace(text=before + span.text[:length])
+    if rest:
+        spans.append(span._replace(text=rest))
+    elif span.text[:1].isalnum() and span.end is not None:
+        spans[-1] = spans[-1]._replace(end=span.end)
+
+
+def _mean_run(text: str) -> float:
+    runs = _UNSPACED_RUN.findall(text)
+    return sum(map(len, runs)) / (len(runs) or 1)

@@ -1,0 +1,102 @@
+"""Turns the cues of any subtitle format into spans, reading voices and word times from their markup."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sdsum.ingest.cleaning.markup import MARKUP, plain
+from sdsum.ingest.speech import Span, divided
+from sdsum.tables import cells
+
+TIME = r"(?:\d+:){1,3}\d\d?(?:[.,;:]\d+)?"
+
+_USUAL_TIME = re.compile(r"(\d\d?):([0-5]\d):([0-5]\d)[.,:](\d\d\d)")
+_WORD_TIME = re.compile(r"<((?:\d+:)?\d+:\d\d[.,]\d+)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?:\s([^<>]*))?>|</v>")
+_HIGHLIGHT_GAP_S = 2.0
+
+
+class Cue(NamedTuple):
+    start: float
+    end: float
+    text: str  # with its markup
+    speaker: str | None = None
+
+
+def seconds(time: str) -> float:
+    if usual := _USUAL_TIME.fullmatch(time):  # several times as fast
+        return (((int(usual[1]) * 60 + int(usual[2])) * 60 + int(usual[3])) * 1000 + int(usual[4])) / 1000
+    return cells.seconds(time)
+
+
+def spans_of(cues: Sequence[Cue]) -> list[Span]:
+    if not any("<" in cue.text or "{" in cue.text for cue in cues):
+        return [Span(cue.text, cue.start, cue.end, cue.speaker) for cue in cues]
+    return [span for group in _highlighted(cues) for span in _voices(group)]
+
+
+def _highlighted(cues: Sequence[Cue]) -> Iterator[list[Cue]]:
+    """Yield the cues in groups. A group shows one text many times, each with another word marked."""
+    for _, alike in itertools.groupby(cues, lambda cue: MARKUP.sub("", cue.text)):
+        groups: list[tuple[list[Cue], set[tuple[int, ...]]]] = []
+        for cue in alike:
+            places = _tag_places(cue)
+            if not groups or places in groups[-1][1] or cue.start - groups[-1][0][-1].end > _HIGHLIGHT_GAP_S:
+                groups.append(([], set()))
+            groups[-1][0].append(cue)
+            groups[-1][1].update([places] if places else [])
+        for group, markings in groups:
+            # A mark that moves is in a place between two words at least once.
+            size = len(MARKUP.sub("", group[0].text).strip()) if len(markings) > 1 else 0
+            moves = any(0 < place < size for places in markings for place in places)
+            yield from [group] if moves else ([cue] for cue in group)
+
+
+def _tag_places(cue: Cue) -> tuple[int, ...]:
+    return tuple(itertools.accumulate(map(len, MARKUP.split(cue.text)[:-1])))
+
+
+def _voices(group: list[Cue]) -> list[Span]:
+    """Return a span for each voice in a cue."""
+    cue = group[0]._replace(end=group[-1].end)
+    words = _highlighted_words(group) if len(group) > 1 else _timed_words(cue)
+    span = Span(cue.text, cue.start, cue.end, cue.speaker, words=words)
+    parts = _VOICE.split(cue.text)
+    if len(parts) == 1:
+        return [span]
+    voices = [
+        (MARKUP.sub("", text), plain(name or "").strip() or cue.speaker)
+        for text, name in zip(parts[::2], [None, *parts[1::2]], strict=True)
+        if plain(text).strip()
+    ]
+    spans = divided(span, [text for text, _ in voices]) if voices else []
+    return [span._replace(speaker=name) for span, (_, name) in zip(spans, voices, strict=True)]
+
+
+def _highlighted_words(group: list[Cue]) -> list[Span]:
+    """Each cue times the words up to the end of its mark."""
+    bare = MARKUP.sub("", group[0].text)
+    words, reached = [], 0
+    for cue in group:
+        places = _tag_places(cue)
+        inner = [place for place in places if reached < place < len(bare) and bare[reached:place].strip()]
+        if places and reached < len(bare):
+            stop = inner[0] if inner else len(bare)
+            words.append(Span(plain(bare[reached:stop]), cue.start, cue.end))
+            reached = stop
+    return words
+
+
+def _timed_words(cue: Cue) -> list[Span]:
+    parts = _WORD_TIME.split(cue.text)
+    if len(parts) == 1:
+        return []
+    *above, parts[0] = parts[0].split("\n")  # lines that have rolled up
+    words = [Span(plain(line), cue.start, cue.start) for line in above]
+    starts = [cue.start, *(min(seconds(time), cue.end) for time in parts[1::2]), cue.end]
+    for marked, (start, following) in zip(parts[::2], itertools.pairwise(starts), strict=True):
+        text = marked.replace("<c>", "").replace("</c>", "")
+        # Only starts are given. A word is taken to end once it could have been said, so that pauses show.
+        words.append(Span(text := plain(text), start, min(following, start + 0.3 + 0.08 * len(text.strip()))))
+    return words

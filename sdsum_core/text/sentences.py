@@ -1,0 +1,148 @@
+"""Splits punctuated text into sentences. Each stop is judged by the text near it, so one stray quotation
+mark, which captions often have, spoils nothing further on."""
+
+import bisect
+import functools
+import itertools
+import re
+
+from sdsum_core.text import abbreviations
+from sdsum_core.text.script import UNSPACED
+
+# With those of Indic scripts, Urdu, Arabic, Armenian, Ethiopic, Burmese, Khmer, Tibetan, Mongolian and Greek.
+STOPS = ".．﹒。｡︒!！﹗︕?？﹖︖‼⁇⁈⁉।॥۔؟։።፧။។៕།᠃᙮\u037e"
+CLOSERS = "”’」｣』）》】〉〕»›)]"
+OPENERS = "“‘「｢『（《【〈〔«‹„([¿¡"
+
+_POINTS = ".．﹒"
+_STOP = re.compile(rf"[{STOPS}…]++(?:[{re.escape(CLOSERS)}\"']|(?<=[.!?])“(?!\S)| [»”](?!\w))*+")
+_NEXT = re.compile(rf"(\s*)[{re.escape(OPENERS)}\"' ]*(\w*)(\.?)")
+_STEM = re.compile(rf"(?:[^\W{UNSPACED}]|[.'’\u0900-\u0963])*")  # matched backwards
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[^\W\d\uac00-\ud7af]")
+_NO_VOWEL = re.compile(r"(?![HM]m)[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,4}")  # Cllr, Blvd
+_ORDINAL = re.compile(r"(?:^|\n|\b(?:[Aa]m|[Ii]m|[Vv]om|[Zz]um|[Dd]e[mnr]) )\d\d?\Z")
+_ENCLOSED = re.compile(
+    r"《[^《》]{1,80}》|〈[^〈〉]{1,80}〉|（[^（）]{1,30}）|\([^()]{1,40}\)|“[^“”]{1,400}”|「[^「」]{1,400}」"
+    r"|『[^『』]{1,400}』|‘[^‘’]{1,60}’|«[^«»]{1,400}»|(?<![A-Za-z\d.!?])\"(?!\s)[^\"]{1,400}\""
+)
+_SHORT_QUOTE_BYTES = 42  # 12 Han characters or 7 words
+_GOES_ON = re.compile(
+    r"\s*[,;:，、；：]|的(?!确|確)|之[类類后後]|等[^等待到]|[^\W\d]{0,10}?(?:[说說问問喊答叫]道?|表示)[。，](?![“「])"
+    r"| (?:[A-Z][\w.]* ){1,3}(?:said|asked|shouted|cried|replied|added)[.,]"
+)
+_INTRODUCES = "：:，,说說道问問称稱"
+_NEARBY = 200  # characters
+
+
+def split_sentences(text: str) -> list[str]:
+    """Return the sentences of a text in any script, without the space around them.
+
+    An empty line always ends a sentence. A single line break does so only in a paragraph that has no stops.
+    """
+    sentences: list[str] = []
+    for paragraph in re.split(r"\n\s*\n", text):
+        if ends := sentence_ends(paragraph):
+            sentences += [paragraph[first:stop] for first, stop in itertools.pairwise([0, *ends, None])]
+        else:
+            sentences += paragraph.splitlines()
+    return list(filter(None, map(str.strip, sentences)))
+
+
+def sentence_ends(text: str) -> list[int]:
+    """Return the offset after each stop that ends a sentence, closing quotation marks included."""
+    context = _Context(text)
+    ends = (context.end_of(stop) for stop in _STOP.finditer(text))
+    return [end for end in ends if end]
+
+
+class _Context:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.enclosed = [found.span() for found in _ENCLOSED.finditer(text)]
+        self.openings = [first for first, _ in self.enclosed]
+
+    @functools.cached_property
+    def cased(self) -> bool:
+        """Whether sentences start with capitals, in text that is not all capitals."""
+        firsts = re.findall(r"[.!?]\s+([^\W\d])", ". " + self.text)
+        return not self.text.isupper() and sum(map(str.isupper, firsts)) >= sum(map(str.islower, firsts))
+
+    def end_of(self, stop: re.Match[str]) -> int | None:
+        """Return where the sentence ends, or None if it goes on past this stop."""
+        text, (place, end) = self.text, stop.span()
+        number = bisect.bisect(self.openings, end - 1) - 1
+        if number >= 0 and place < self.openings[number]:  # this straight quotation mark opens the next
+            end, number = self.openings[number], number - 1
+        following = _NEXT.match(text, end)
+        assert following
+        if following.end(1) == len(text):
+            return end
+        if _GOES_ON.match(text, end) and (text[end - 1] not in STOPS or text[end] in ",;:，、；："):
+            return None
+        if number >= 0 and place < self.enclosed[number][1] and self._is_inner(number, place, end):
+            return None
+        return end if self._ends(place, end, following) else None
+
+    def _is_inner(self, number: int, place: int, end: int) -> bool:
+        """Whether a stop belongs only to the title, aside or quotation that it stands in."""
+        text, (first, last) = self.text, self.enclosed[number]
+        if text[first] in "《〈":
+            return True
+        if end < last:
+            return len(text[first:last].encode(errors="replace")) <= _SHORT_QUOTE_BYTES
+        before = text[first - 1 : first]
+        embedded = bool(_UNSPACED.match(before)) and before not in _INTRODUCES
+        return embedded and text[place] != "。" and bool(_UNSPACED.match(text, end))
+
+    def _ends(self, place: int, end: int, following: re.Match[str]) -> bool:
+        text = self.text
+        mark, (space, word, _) = text[place], following.groups()
+        if mark == "…" or text.startswith("..", place):
+            return word[:1].isupper() or text[end - 1] in "。！？”」"
+        if mark in "!?":
+            if not space:
+                return not text[end].isascii() or text[end - 1] != mark
+            return not (word.islower() and (text[end - 1] not in "!?" or self._runs_on(word)))
+        if mark not in _POINTS:
+            return True
+        if not space and end == place + 1:
+            return self._ends_unspaced(place)
+        return self._ends_at_point(place, following)
+
+    def _ends_unspaced(self, place: int) -> bool:
+        """Judge a point with no space after it: a stop in Chinese, or part of a number, address or name."""
+        text = self.text
+        before, after = text[place - 1 : place], text[place + 1]
+        if not (_UNSPACED.match(before) or _UNSPACED.match(after) or after in OPENERS):
+            return text[place] != "." and before.islower() and after.isupper()
+        if before.isupper() or _ORDINAL.search(text, max(place - 3, 0), place):
+            return False
+        return "。" not in text[max(place - _NEARBY, 0) : place + _NEARBY]
+
+    def _ends_at_point(self, place: int, following: re.Match[str]) -> bool:
+        found = _STEM.match(self.text[max(place - 20, 0) : place][::-1])
+        stem = found[0][::-1].lstrip(".'’") if found else ""
+        short, word = stem.lower(), following[2]
+        initial_follows = len(word) == 1 and bool(following[3])
+        opens = word.lower() in abbreviations.FIRST_WORDS and not initial_follows
+        if (word.islower() and self.cased) or (word.isupper() and word.lower() in abbreviations.ALSO_INSIDE):
+            opens = False
+        if short in abbreviations.NEVER_LAST:
+            return False
+        if word[:1].isdigit() and short in abbreviations.BEFORE_NUMBERS:
+            return short == "no" and stem.islower() and self.cased
+        if short in abbreviations.OFTEN_LAST:
+            plain_capital = word.istitle() and self.cased and not following[3]
+            return opens or (plain_capital and word.lower() not in abbreviations.AFTER_SHORT_FORMS)
+        if short in abbreviations.BEFORE_NAMES and not (stem.isascii() and stem.islower() and self.cased):
+            return opens
+        if _INITIALS.fullmatch(stem) or _NO_VOWEL.fullmatch(stem):
+            return opens or (stem == "I" and not initial_follows)
+        if stem.isdigit() and _ORDINAL.search(self.text, max(place - 7, 0), place):
+            return opens
+        return not (word.islower() and (self._runs_on(word) or (stem.istitle() and self.cased)))
+
+    def _runs_on(self, word: str) -> bool:
+        """Whether a word in lower case shows that the stop before it ended nothing."""
+        return word not in abbreviations.FIRST_WORDS and self.cased
