@@ -80,9 +80,33 @@ resource "google_service_account" "worker" {
   depends_on = [google_project_service.needed]
 }
 
+# roles/dataflow.worker without its storage permissions, which would reach every bucket of the project.
+resource "google_project_iam_custom_role" "worker" {
+  role_id = "sdsumWorker"
+  title   = "sdsum Dataflow worker"
+  permissions = [
+    "autoscaling.sites.readRecommendations",
+    "autoscaling.sites.writeMetrics",
+    "autoscaling.sites.writeState",
+    "compute.instanceGroupManagers.update",
+    "compute.instances.delete",
+    "compute.instances.setDiskAutoDelete",
+    "dataflow.jobs.get",
+    "dataflow.shuffle.read",
+    "dataflow.shuffle.write",
+    "dataflow.workItems.lease",
+    "dataflow.workItems.sendMessage",
+    "dataflow.workItems.update",
+    "logging.logEntries.create",
+    "logging.logEntries.route",
+    "monitoring.timeSeries.create",
+  ]
+  depends_on = [google_project_service.needed]
+}
+
 resource "google_project_iam_member" "worker" {
   project = var.project
-  role    = "roles/dataflow.worker"
+  role    = google_project_iam_custom_role.worker.name
   member  = google_service_account.worker.member
 }
 
@@ -105,6 +129,14 @@ resource "google_storage_bucket_iam_member" "worker_writes" {
   for_each = { output = local.output_bucket, work = google_storage_bucket.work.name }
   bucket   = each.value
   role     = "roles/storage.objectUser"
+  member   = google_service_account.worker.member
+}
+
+# For storage.buckets.get, which Dataflow and Beam ask of the buckets that they write to.
+resource "google_storage_bucket_iam_member" "worker_inspects" {
+  for_each = { output = local.output_bucket, work = google_storage_bucket.work.name }
+  bucket   = each.value
+  role     = "roles/storage.legacyBucketReader"
   member   = google_service_account.worker.member
 }
 

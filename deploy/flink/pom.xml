@@ -7,10 +7,18 @@
   <version>1</version>
   <packaging>pom</packaging>
 
+  <prerequisites>
+    <maven>3.10</maven>
+  </prerequisites>
+
+  <properties>
+    <maven.compiler.release>25</maven.compiler.release>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.beam</groupId>
-      <artifactId>beam-runners-flink-1.20</artifactId>
+      <artifactId>beam-runners-flink-2.0</artifactId>
       <version>2.77.0</version>
       <exclusions>
         <!-- Only the Python workers touch the data, so the server needs no cloud clients. -->
@@ -23,7 +31,7 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <version>2.0.16</version>
+      <version>2.0.20</version>
     </dependency>
   </dependencies>
 </project>
