@@ -40,7 +40,7 @@ constraints:
 $(VENV)/has-sdsum: pyproject.toml constraints.txt .python-version
 	@"$(PYTHON)" $(IS_RIGHT) || { echo "sdsum needs Python $(VERSION): get it with 'uv python install $(VERSION)', or name it with PYTHON=PATH" >&2; exit 1; }
 	@$(VENV)/bin/python $(IS_RIGHT) || "$(PYTHON)" -m venv --clear $(VENV)
-	$(INSTALL) --editable .
+	$(INSTALL) --build-constraint constraints.txt --editable .
 	touch $@
 
 $(VENV)/has-gensim: scripts/build_gensim.py | $(VENV)/has-sdsum

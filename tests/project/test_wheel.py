@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import zipfile
@@ -19,6 +20,8 @@ def test_a_wheel_made_from_the_source_archive_runs_the_main_job(tmp_path):
 
     # The working folder comes first on the path, so it is the wheel's code that runs.
     command = ["summarize", ROOT / "examples/bulletin/sentences", "--output", tmp_path / "out"]
-    subprocess.run([sys.executable, "-m", "sdsum", *command], cwd=site, check=True)
-    assert list(site.glob("sdsum_core/text/__pycache__/*.nbi"))
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
+    subprocess.run([sys.executable, "-m", "sdsum", *command], cwd=site, env=environment, check=True)
     assert pyarrow.dataset.dataset(tmp_path / "out").count_rows() == 8
+    assert list(site.glob("sdsum_core/text/__pycache__/*.nbi"))
+    assert not list(tmp_path.glob("compiled/**/*.nbc")), "the wheel lacks a loop of the default method"
