@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sdsum_core.scoring.texts import rouge, rouge_batch
     from sdsum_core.summaries import Summary
     from sdsum_core.summarizer import Summarizer
+    from sdsum_core.text.sentences import split_sentences
 
 __all__ = [
     "Model",
@@ -23,6 +24,7 @@ __all__ = [
     "UsageError",
     "rouge",
     "rouge_batch",
+    "split_sentences",
 ]
 
 # Imported on first use, since numba alone would double the time of a run with nothing to do.
@@ -34,6 +36,7 @@ _HOMES = {
     "Summary": "summaries",
     "rouge": "scoring.texts",
     "rouge_batch": "scoring.texts",
+    "split_sentences": "text.sentences",
 }
 
 

@@ -6,31 +6,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
-Bools = NDArray[np.bool_]
-Numbers = NDArray[Any]
+type Ints = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Bools = NDArray[np.bool_]
+type Numbers = NDArray[Any]
 
 
 def offsets(sizes: Sequence[int] | Ints | Bools) -> Ints:
-    """The `starts` of groups of these sizes, with the end of the last one."""
+    """Return where each group of these sizes starts, and then where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
 
 
 def owners(starts: Ints) -> Ints:
-    """For each item, the number of its group."""
+    """Return the number of each item's group."""
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
 
 def spans(starts: Ints, groups: Ints) -> tuple[Ints, Ints]:
-    """The new `starts` and the old item positions of a selection of groups."""
+    """Return the `starts` that these groups have on their own, and their items' old positions."""
     sizes = starts[groups + 1] - starts[groups]
     taken = offsets(sizes)
     return taken, np.arange(taken[-1]) + np.repeat(starts[groups] - taken[:-1], sizes)
 
 
 def sums(values: Numbers, starts: Ints) -> Floats:
-    """Each group's total. It is added up item by item, so no group's neighbours change its rounding."""
+    """Return each group's total, added item by item so that other groups cannot change its rounding."""
     return np.bincount(owners(starts), values, len(starts) - 1).astype(float, copy=False)

@@ -18,7 +18,10 @@ VECTORS = {
     "imported": "vectors.imported",
 }
 NEED_GENSIM = ("cbow", "sg", "dm", "dbow")  # to be trained; a model that has them is used without it
-GENSIM_REMEDY = "run `make install` in a clone of sdsum, which builds gensim"
+GENSIM_REMEDY = (
+    "run `make install` in a clone of sdsum, or there run `python scripts/build_gensim.py wheels && "
+    "pip install wheels/gensim-*.whl`, or install conda-forge's build of gensim"
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ DEFAULT_LABELLING = 3  # of MRLE's three
 
 def check_name(kind: str, name: str, known: dict[str, str] | dict[str, Method]) -> str:
     """Return the name as the table spells it: the papers' `DPC_sum` is `dpc-sum`."""
-    spelled = name.strip().lower().replace("_", "-")
+    spelled = str(name).strip().lower().replace("_", "-")
     if spelled not in known:
         raise UsageError(f"there is no {kind} {name!r}; choose from {', '.join(known)}")
     return spelled

@@ -13,7 +13,11 @@ from sdsum_core.text.tokens import sequence_keys
 
 @dataclass(frozen=True)
 class Seen:
-    """A story is known by its text under any name, and by its name and reference under any transcription."""
+    """Hashes of a model's training stories.
+
+    Each has two: of its text, to know it when renamed; and of its name and reference, to know it when
+    transcribed again.
+    """
 
     fingerprints: Ints  # sorted
 
@@ -26,11 +30,12 @@ class Seen:
         return Seen(np.union1d(self.fingerprints, other.fingerprints))
 
     def holds(self, batch: Batch) -> Bools:
+        """Return which stories were trained on, by either hash."""
         text, name = self._known(batch)
         return text | name
 
     def holds_as_is(self, batch: Batch) -> Bools:
-        """With the very same text and reference."""
+        """Return which stories were trained on with the very same text, name and reference."""
         text, name = self._known(batch)
         return text & name
 
@@ -42,7 +47,7 @@ class Seen:
 
 
 def _fingerprints(batch: Batch) -> Ints:
-    """Two for each story; 0 where it has no text, or no name and reference."""
+    """Return a row of text hashes and a row of name hashes, with 0 where a story lacks what is hashed."""
     named = [
         hashlib.blake2b(f"{key}\n{min(r.text for r in references)}".encode(), digest_size=8).digest()
         if key and references

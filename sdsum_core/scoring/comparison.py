@@ -1,4 +1,4 @@
-"""Whether one method's lead over another, story by story, is more than chance."""
+"""Whether one method's gain over another, story by story, is more than chance."""
 
 import math
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Gain(NamedTuple):
 
 
 def paired_gain(scores: Floats, baseline: Floats, confidence: float = 0.95) -> Gain:
-    """The mean difference, with Student's interval."""
+    """Return the mean of `scores - baseline`, with Student's confidence interval."""
     gains = scores - baseline
     if len(gains) < 2:
         return Gain(float(gains.sum()), math.inf)

@@ -14,13 +14,18 @@ BLOCK = 64  # the tokens of a reference that one machine word stands for
 
 
 class Texts(NamedTuple):
+    """Tokenised texts. Text `t` has the tokens `keys[starts[t]:starts[t + 1]]`."""
+
     keys: Ints
     starts: Ints
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """The terms of some stories' references. Any other token is -1, so tables by term end in a spare slot."""
+class ReferenceTerms:
+    """The words and bigrams of some stories' references, to score summaries against.
+
+    A token that no reference has is numbered -1, so tables by term end in a spare slot.
+    """
 
     words: Terms
     pairs: Terms
@@ -32,17 +37,17 @@ class Wanted:
         return cls(words, Terms.of(*bigrams(*references), reference_starts), reference_starts)
 
     def scores(self, summaries: Texts) -> Floats:
-        """Precision, recall and F1 by ROUGE-1, 2 and L: nine figures a story, or NaN without a reference."""
-        words, pairs = self._beside(self.words, *summaries), self._beside(self.pairs, *bigrams(*summaries))
+        """Return each story's precision, recall and F1 by ROUGE-1, 2 and L; NaN without a reference."""
+        words, pairs = self._matched(self.words, *summaries), self._matched(self.pairs, *bigrams(*summaries))
         table = np.empty((len(self.reference_starts) - 1, 9))
         left = np.zeros(len(self.words.of_token) + 1, np.int64)
-        _clipped(table, 0, *words, left)
-        _clipped(table, 3, *pairs, left)
+        _rouge_n(table, 0, *words, left)
+        _rouge_n(table, 3, *pairs, left)
         carries, columns = np.empty((2, len(summaries.keys)), np.uint64)
-        _whole_text(table, 6, *words, left.view(np.uint64), carries, columns)
+        _rouge_l(table, 6, *words, left.view(np.uint64), carries, columns)
         return table
 
-    def _beside(self, terms: Terms, keys: Ints, starts: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    def _matched(self, terms: Terms, keys: Ints, starts: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
         return terms.match(keys, starts), starts, terms.of_token, terms.token_starts, self.reference_starts
 
 
@@ -50,7 +55,7 @@ class Wanted:
 def record(
     table: Floats, story: int, column: int, hits: int, size: int, wanted: int, references: int
 ) -> None:
-    """Precision, recall and F1 of a summary of this `size`, where its references hold `wanted` in all."""
+    """Write the precision, recall and F1 of a summary of `size` tokens, whose references have `wanted`."""
     hit = hits if references else np.nan
     table[story, column] = hit / max(size * references, 1)
     table[story, column + 1] = hit / max(wanted, 1)
@@ -58,7 +63,7 @@ def record(
 
 
 @compiled
-def _clipped(
+def _rouge_n(
     table: Floats,
     column: int,
     own: Ints,
@@ -80,7 +85,7 @@ def _clipped(
 
 @compiled
 def shared(summary: Ints, reference: Ints, left: Ints) -> int:
-    """How many tokens the two have in common, in any order. `left` is zeros, before and after."""
+    """Return how many tokens the two share, in any order. `left` is zeros, before and after."""
     for token in range(len(reference)):
         left[reference[token]] += 1
     hits = left[-1] = 0
@@ -94,7 +99,7 @@ def shared(summary: Ints, reference: Ints, left: Ints) -> int:
 
 
 @compiled
-def _whole_text(
+def _rouge_l(
     table: Floats,
     column: int,
     own: Ints,

@@ -7,7 +7,7 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints, offsets, spans
 from sdsum_core.batch import Batch
-from sdsum_core.scoring.overlap import Texts, Wanted
+from sdsum_core.scoring.overlap import ReferenceTerms, Texts
 from sdsum_core.scoring.summary_level import union_scores
 from sdsum_core.settings import RougeUnit
 from sdsum_core.text import tokens
@@ -21,6 +21,7 @@ def tokenise(folded: Folded, unit: RougeUnit, segmenter: Segmenter) -> Tokens:
 
 
 def signature(unit: RougeUnit, segmenter: Segmenter) -> str:
+    """Return a line that says how ROUGE is worked out; scores compare only if theirs are equal."""
     words = f"word({segmenter.library}{'+user-dict' if segmenter.user_dictionary else ''})"
     counted = words if unit == "word" else unit
     return f"rouge|unit:{counted}|fold:nfkc+lower+tw2s|stem:no|refs:pooled|l:whole-text"
@@ -33,7 +34,7 @@ class Scorer:
     references: Texts
     reference_starts: Ints  # story `s` has the references `reference_starts[s]:reference_starts[s + 1]`
     line_starts: Ints  # where each line of a reference begins among their tokens
-    wanted: Wanted
+    wanted: ReferenceTerms
 
     @classmethod
     def of(cls, batch: Batch, unit: RougeUnit, segmenter: Segmenter) -> Self:
@@ -43,15 +44,15 @@ class Scorer:
         whole = Texts(lines.keys, lines.starts[offsets([len(text) for text in texts])])
         sentences = batch.words if unit == "word" else batch.units
         starts = offsets([len(references) for references in given])
-        return cls(batch.starts, sentences, whole, starts, lines.starts, Wanted.of(whole, starts))
+        return cls(batch.starts, sentences, whole, starts, lines.starts, ReferenceTerms.of(whole, starts))
 
     def score(self, chosen: Bools) -> Floats:
-        """A row for each story, by `ROUGE_COLUMNS`."""
+        """Return the ROUGE of the chosen sentences: a row for each story, in the order of `ROUGE_COLUMNS`."""
         sentences, starts = self._summaries(chosen)
         return self.wanted.scores(Texts(sentences.keys, sentences.starts[starts]))
 
     def summary_level(self, chosen: Bools) -> Floats:
-        """Precision, recall and F1 for each story. A reference's sentences are its lines."""
+        """Return each story's summary-level ROUGE-L, taking a reference's lines as its sentences."""
         return union_scores(*self._summaries(chosen), self.wanted, self.line_starts)
 
     def _summaries(self, chosen: Bools) -> tuple[Texts, Ints]:

@@ -4,11 +4,11 @@ import numpy as np
 
 from sdsum_core.arrays import Floats, Ints
 from sdsum_core.compiled import compiled, int64
-from sdsum_core.scoring.overlap import BLOCK, Texts, Wanted, record, shared, sweep
+from sdsum_core.scoring.overlap import BLOCK, ReferenceTerms, Texts, record, shared, sweep
 
 
-def union_scores(sentences: Texts, story_starts: Ints, wanted: Wanted, line_starts: Ints) -> Floats:
-    """Precision, recall and F1 for each story. `line_starts` cut the references' tokens into sentences."""
+def union_scores(sentences: Texts, story_starts: Ints, wanted: ReferenceTerms, line_starts: Ints) -> Floats:
+    """Return each story's precision, recall and F1. `line_starts` cut the references into sentences."""
     words, own_starts = wanted.words, sentences.starts[story_starts]
     table = np.empty((len(story_starts) - 1, 3))
     _union(

@@ -1,22 +1,22 @@
 """ROUGE of any summaries, given as text."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from sdsum_core.errors import UsageError
-from sdsum_core.inputs import MAX_STORY_CHARS, Reference
-from sdsum_core.scoring.overlap import BLOCK, Texts, Wanted
+from sdsum_core.inputs import MAX_STORY_CHARS, Reference, Sentence, as_list
+from sdsum_core.scoring.overlap import BLOCK, ReferenceTerms, Texts
 from sdsum_core.scoring.references import signature, tokenise
 from sdsum_core.scoring.summary_level import union_scores
 from sdsum_core.settings import RougeUnit
 from sdsum_core.text.folding import fold_all
 from sdsum_core.text.segmenting import Segmenter
 
-Text = str | Sequence[str]  # a sentence a line, or a list of sentences
-References = str | Reference | Sequence[Text | Reference]
+type Text = str | Sequence[str]  # a sentence a line, or a list of sentences
+type References = str | Reference | Sequence[Text | Reference]
 
 _MOST_STEPS = 4 * 10**10  # of ROUGE-L, each a summary's token against a block: enough for two long novels
 _PART_CHARS = 100_000
@@ -38,46 +38,50 @@ class Rouge(NamedTuple):
 
 
 def rouge(summary: Text, references: References, unit: RougeUnit = "char") -> Rouge:
-    """A list of `references` is several of them; one reference as a list of sentences goes inside a list."""
+    """Return a summary's ROUGE scores.
+
+    A list of `references` is several of them; one reference as a list of sentences goes inside a list.
+    """
     return rouge_batch([summary], [references], unit)[0]
 
 
 def rouge_batch(
     summaries: Iterable[Text], references: Iterable[References], unit: RougeUnit = "char"
 ) -> list[Rouge]:
-    """Each summary against the reference, or the list of them, that stands in its place in `references`."""
+    """Return each summary's scores against the item at the same place in `references`."""
     if unit not in get_args(RougeUnit):
         raise UsageError(f"there is no ROUGE unit {unit!r}; choose from {', '.join(get_args(RougeUnit))}")
-    if not (_is_list(summaries) and _is_list(references)):
+    listed, listed_references = as_list(summaries), as_list(references)
+    if listed is None or listed_references is None:
         raise UsageError("rouge_batch takes a list of summaries and one of references; for one, call rouge")
-    own = [_sentences(summary, "a summary") for summary in summaries]
-    theirs = [_each_reference(given) for given in references]
+    own = [_sentences(summary, "a summary") for summary in listed]
+    theirs = [_each_reference(given) for given in listed_references]
     if len(own) != len(theirs):
         raise UsageError(f"there are {len(own)} summaries but references for {len(theirs)}")
     return [result for part in _parts(own, theirs) for result in _score(own[part], theirs[part], unit)]
 
 
-def _is_list(given: object) -> bool:
-    return isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
-
-
 def _sentences(text: Any, role: str) -> list[str]:
     if isinstance(text, str | Reference):
         return (text if isinstance(text, str) else text.text).splitlines()
-    sentences = list(text) if _is_list(text) else [text]
+    listed = as_list(text)
+    sentences = [s.text if isinstance(s, Sentence) else s for s in ([text] if listed is None else listed)]
     for sentence in sentences:
         if not isinstance(sentence, str):
-            raise UsageError(f"{role} must be a string or a list of strings, not {type(sentence).__name__}")
+            raise UsageError(
+                f"{role} must be a string or a list of strings, not {type(sentence).__name__}; "
+                "give the text itself (of a table, its column), and drop missing values"
+            )
     return sentences
 
 
 def _each_reference(given: Any) -> list[list[str]]:
-    several = given if _is_list(given) else [given]
-    return [_sentences(reference, "a reference") for reference in several]
+    several = as_list(given)
+    return [_sentences(reference, "a reference") for reference in ([given] if several is None else several)]
 
 
 def _parts(summaries: list[list[str]], references: list[list[list[str]]]) -> Iterator[slice]:
-    """Runs of summaries whose arrays stay small, however many there are in all."""
+    """Yield slices of the summaries that are small enough to score at once."""
     first = total = 0
     for number, (own, theirs) in enumerate(zip(summaries, references, strict=True)):
         chars = sum(map(len, chain(own, *theirs)))
@@ -106,7 +110,7 @@ def _score(summaries: list[list[str]], references: list[list[list[str]]], unit: 
     _check_steps(token - starts[text - 1], starts[-1] - starts[-1 - len(references[-1])], references[-1])
     keys, wanted = (
         lines.keys[:token],
-        Wanted.of(Texts(lines.keys[token:], starts[text:] - token), reference_starts),
+        ReferenceTerms.of(Texts(lines.keys[token:], starts[text:] - token), reference_starts),
     )
     whole = wanted.scores(Texts(keys, starts[: text + 1]))
     union = union_scores(

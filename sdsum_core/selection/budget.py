@@ -73,7 +73,8 @@ def budget_for(batch: Batch, limit: Limit) -> Budget:
         allowed &= sizes[:, _SECONDS] <= limit.max_seconds
 
     # The tightest limit is the one that leaves room for the smallest share of the story.
-    limited = np.flatnonzero([limit.ratio, limit.max_sentences, limit.max_chars, limit.max_seconds])
+    given = (limit.ratio, limit.max_sentences, limit.max_chars, limit.max_seconds)
+    limited = np.flatnonzero([value is not None for value in given])
     shares = [bounds[:, m] / np.maximum(sums(sizes[:, m], batch.starts), 1e-9) for m in limited]
     tightest = limited[np.argmin(shares, axis=0)]
     costs, targets = sizes[np.arange(count), tightest[batch.story]], bounds[np.arange(len(batch)), tightest]

@@ -17,6 +17,8 @@ _ROUNDING = 1 + 1e-9
 
 
 class Cover(NamedTuple):
+    """The terms that sentences hold, and which of them the summary so far covers."""
+
     bags: Bags
     weights: Floats  # each term's
     holders: Ints  # how many sentences of the summary so far hold each term
@@ -25,6 +27,7 @@ class Cover(NamedTuple):
 
 @compiled
 def gain(cover: Cover, sentence: int) -> float:
+    """Return the weight of the sentence's terms that the summary does not yet cover."""
     total = 0.0
     for entry in range(cover.bags.starts[sentence], cover.bags.starts[sentence + 1]):
         term = cover.bags.terms[entry]
@@ -34,6 +37,7 @@ def gain(cover: Cover, sentence: int) -> float:
 
 @compiled
 def hold(cover: Cover, sentence: int, change: int) -> None:
+    """Add the sentence to the summary (`change` is 1), or take it out (-1)."""
     for entry in range(cover.bags.starts[sentence], cover.bags.starts[sentence + 1]):
         cover.holders[cover.bags.terms[entry]] += change
 
@@ -83,7 +87,7 @@ def improve(chosen: Bools, candidates: Ints, cover: Cover, room: float, work: in
 
 @compiled
 def _queue(queue: Ints, gains: Floats, sentences: Ints, cover: Cover, room: float) -> tuple[int, int]:
-    """Line up those that fit and add something, best for their cost first. Gives how many, and the work."""
+    """Queue those that fit and add weight, best for their cost first. Return how many, and the work."""
     size = looked_at = 0
     for sentence in sentences:
         if cover.costs[sentence] > room:
@@ -101,7 +105,7 @@ def _queue(queue: Ints, gains: Floats, sentences: Ints, cover: Cover, room: floa
 
 @compiled
 def _bound(queue: Ints, gains: Floats, costs: Floats, room: float) -> float:
-    """What the queue would add if no two shared a term, and the last to go in could be cut to fit."""
+    """Return the most that the queue could add: as if no two shared a term, and the last were cut to fit."""
     total = 0.0
     for at in range(len(queue)):
         if costs[queue[at]] > room:

@@ -18,7 +18,7 @@ class Tuning:
 
 
 def default_tuning(method: str, vectors: str | None) -> Tuning:
-    """Chosen on the train splits. Whitened embeddings have cosines alike enough to share a setting."""
+    """Return settings chosen on the train splits. All embeddings share one, since they are whitened."""
     threshold = 0.1 if vectors == "tfidf" else 0.3
     return Tuning(None, 0.0) if method == "dpc-sum" else Tuning(threshold, 0.1)
 
@@ -36,7 +36,7 @@ def mixed(peak_scores: Floats, vectors: Vectors, relevance_share: float) -> Floa
 
 
 def peaks(vectors: Vectors, threshold: float | None) -> tuple[Floats, Floats]:
-    """Density (equation 11, or 14 without a threshold) and divergence (equation 13).
+    """Return density (equation 11, or 14 without a threshold) and divergence (equation 13).
 
     Of two equally dense sentences the earlier counts as the denser, or twins would both be peaks.
     """

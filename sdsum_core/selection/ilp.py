@@ -53,6 +53,7 @@ def select(task: Task) -> Selection:
 
 
 def _best(batch: Batch, among: Bools, merits: Floats, count: int) -> Bools:
+    """Return the `count` sentences of highest merit in each story, of those marked in `among`."""
     best = np.zeros(len(among), bool)
     best[ranked(np.where(among, merits, -np.inf), batch.starts)] = batch.positions < count
     return best & among
@@ -73,7 +74,7 @@ def _improve_all(
 
 @compiled
 def _fill(chosen: Bools, merits: Floats, wanted: Bools, cover: Cover, budget: Budget) -> None:
-    """Take the wanted sentences, then those that add most for their cost, which is left in `merits`."""
+    """Choose the wanted sentences, then those of most gain for their cost. `merits` keeps that ratio."""
     for story in range(len(budget.targets)):
         first, end = budget.starts[story], budget.starts[story + 1]
         used = NOTHING

@@ -18,7 +18,7 @@ COST_EXPONENT = 0.1
 
 
 def select(task: Task) -> Selection:
-    """As in the paper, the greedy summary must beat the best single sentence; we fill that one up first."""
+    """Return the better of two greedy summaries: the paper's, and one begun with the best sentence."""
     vectors, budget = task.vectors, task.budget
     alone, scales = _cuts(vectors), np.maximum(budget.costs, LEAST_COST) ** -COST_EXPONENT
 
@@ -34,6 +34,7 @@ def select(task: Task) -> Selection:
 
 @compiled
 def _cuts(vectors: Vectors) -> Floats:
+    """Return each sentence's total similarity to the others of its story."""
     cuts = np.empty(vectors.starts[-1], np.float64)
     for story in range(len(vectors.starts) - 1):
         first = vectors.starts[story]
@@ -57,7 +58,7 @@ def _grow(
     budget: Budget,
     penalty: float,
 ) -> Floats:
-    """Add sentences while any fits, and give each summary's worth. `merits` decide the first of them."""
+    """Add sentences while any fits, and return each summary's worth. `merits` decide the first."""
     worth = np.empty(len(budget.targets), np.float64)
     for story in range(len(worth)):
         first = budget.starts[story]

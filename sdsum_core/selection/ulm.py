@@ -12,7 +12,7 @@ PASSAGE_WORDS = 500
 
 
 def select(task: Task) -> Selection:
-    """The score is the story's log-likelihood a word, over what the background alone gives it."""
+    """Rank sentences by how far each raises the story's log-likelihood per word above the background's."""
     batch, terms = task.batch, task.batch.terms
     # A model keeps the share of passages that hold a word; by Poisson's law, that gives the word's rate.
     held = np.exp(-task.model.part("tfidf", Vocabulary).idf_of(terms.keys))

@@ -14,7 +14,7 @@ _SQUARED_TOLERANCE = 1e-16
 
 
 def visits(vectors: Vectors, threshold: float, weighted: bool) -> Floats:
-    """The share of its time that a walk spends at each sentence. Cosines above `threshold` make links.
+    """Return the share of its time that a walk spends at each sentence. Cosines above `threshold` link.
 
     Links are either weighted by their cosines, or all alike and joined by one from each sentence to itself.
     """
@@ -33,7 +33,7 @@ def visits(vectors: Vectors, threshold: float, weighted: bool) -> Floats:
 
 @compiled
 def _count_by_level(counts: Ints, vectors: Vectors, story: int) -> None:
-    """Level `k` has the cosines above `(k - 1) / _LEVELS` and up to `k / _LEVELS`."""
+    """Count a story's cosines in a histogram, whose bin `k` ends at `k / _LEVELS`."""
     first = vectors.starts[story]
     row = np.empty(vectors.starts[story + 1] - first, np.float64)
     for i in range(len(row)):
@@ -56,11 +56,11 @@ def _walk(
                 others[count], weights[count] = j, row[j] if weighted else 1.0
                 count = min(count + (row[j] > thresholds[story]), len(others) - 1)
             starts[i + 1] = count
-        _settle(shares[first:end], starts, others, weights, 0.0 if weighted else 1.0)
+        _solve(shares[first:end], starts, others, weights, 0.0 if weighted else 1.0)
 
 
 @compiled
-def _settle(shares: Floats, starts: Ints, others: Ints, weights: Floats, loop: float) -> None:
+def _solve(shares: Floats, starts: Ints, others: Ints, weights: Floats, loop: float) -> None:
     """Solve `(degrees - DAMPING * links) @ x = 1 - DAMPING`, for which the shares go as `degrees * x`.
 
     Links go both ways, so conjugate gradients apply, and need a fraction of the power method's steps.
@@ -104,7 +104,7 @@ def _settle(shares: Floats, starts: Ints, others: Ints, weights: Floats, loop: f
 
 @compiled
 def _follow(totals: Floats, values: Floats, starts: Ints, others: Ints, weights: Floats, loop: float) -> None:
-    """`totals = links @ values`, where each sentence lists its links to earlier ones."""
+    """Set `totals = links @ values`, where each sentence lists its links to earlier ones."""
     for i in range(len(values)):
         own, total = values[i], loop * values[i]
         for link in range(starts[i], starts[i + 1]):

@@ -1,4 +1,4 @@
-"""Arithmetic on rows. BLAS would round a row differently according to the rows beside it."""
+"""Sums and products of rows. Unlike BLAS, these round a row the same way in any batch."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from sdsum_core.vectors.space import dot
 
 @compiled
 def add_rows(totals: Floats, into: int, weights: Floats, rows: Floats, first: int, end: int) -> None:
-    """`totals[into] += weights[first:end] @ rows[first:end]`, four rows to each write."""
+    """Add `weights[first:end] @ rows[first:end]` to `totals[into]`, four rows at a time for speed."""
     rest = end - (end - first) % 4
     for k in range(first, rest, 4):
         a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
@@ -24,6 +24,7 @@ def add_rows(totals: Floats, into: int, weights: Floats, rows: Floats, first: in
 
 
 def story_sums(sentences: Floats, weights: Floats, starts: Ints) -> Floats:
+    """Return the weighted sum of each story's sentence vectors."""
     totals = np.zeros((len(starts) - 1, sentences.shape[1]), np.float32)
     _add_stories(totals, weights.astype(np.float32), sentences, starts)
     return totals
@@ -36,7 +37,7 @@ def _add_stories(totals: Floats, weights: Floats, sentences: Floats, starts: Int
 
 
 def times(rows: Floats, matrix: Floats) -> Floats:
-    """`rows @ matrix`, in float32."""
+    """Return `rows @ matrix`, in float32."""
     product = np.zeros((len(rows), matrix.shape[1]), np.float32)
     _add_products(product, rows, matrix)
     return product

@@ -46,7 +46,7 @@ class Corpus:
         return (self.words[begin:end] for begin, end in pairwise(self.starts.tolist()))
 
     def embedded(self) -> Ints:
-        """The numbers of the words that get an embedding, ascending. A tiny corpus keeps its rare words."""
+        """Return the numbers of the words to embed, ascending. A tiny corpus keeps its rare words."""
         commonest = np.argsort(-self.counts, kind="stable")[: self.embedded_words]
         enough = max(int((self.counts >= _MIN_COUNT).sum()), 1000)
         return np.sort(commonest[:enough])

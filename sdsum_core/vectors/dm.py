@@ -32,7 +32,11 @@ _FITTED_NEGATIVES = 2000
 
 @dataclass(frozen=True)
 class Layers(OutputLayer):
-    """With the words' vectors as neighbours, and the drift: `mean context @ drift_slope + drift_base`."""
+    """What DM's inference needs: the output layer, the words' input vectors, and a model of the drift.
+
+    The drift is the part of the negative samples' gradient that the centroids miss. It is estimated as
+    `mean context @ drift_slope + drift_base`.
+    """
 
     inputs: Ints
     input_scales: Floats
@@ -74,9 +78,9 @@ def layers_of(corpus: Corpus, trainer: Any, rows: Ints) -> Layers:
 
 
 def _with_drift(layers: Layers, corpus: Corpus, outputs: Floats, noise: Floats) -> Layers:
-    """Negative samples push hardest on words that suit the context, which centroids are too coarse to show.
+    """Return the layers with the drift fitted, by ridge regression on a sample of texts.
 
-    So the rest of their push is worked out on a sample of texts, and fitted by ridge regression.
+    The negative samples that matter most are words that suit the context, which centroids cannot show.
     """
     from scipy.special import expit
     from sklearn.linear_model import Ridge
@@ -96,9 +100,9 @@ def _with_drift(layers: Layers, corpus: Corpus, outputs: Floats, noise: Floats) 
 
 
 def _contexts(layers: Layers, starts: Ints, rows: Ints, keep_all: bool) -> tuple[Floats, ...]:
-    """Each token's logit from its context; each text's mean context and own share; each token's context.
+    """Return the tokens' logits, the texts' mean contexts, the texts' own shares, and the tokens' contexts.
 
-    Unless all are to be kept, the tokens' contexts make room for those of the next text.
+    A token's context is the mean of its neighbours' vectors. Without `keep_all`, the last array is scratch.
     """
     texts, width, longest = len(starts) - 1, layers.table.shape[1], np.diff(starts).max(initial=0)
     results = (
@@ -151,7 +155,7 @@ def _average_neighbours(
 
 @compiled
 def _window(chances: Floats, size: int, middle: int, weights: Floats) -> tuple[int, int, np.float32]:
-    """Set each neighbour's expected share of a word's context. Gives their span, and the text's own share.
+    """Set each neighbour's expected share of a word's context. Return their span, and the text's share.
 
     gensim draws the window's reach from 1 to `WINDOW`, and counts only words that survived subsampling.
     """

@@ -1,4 +1,4 @@
-"""A table of word vectors, a byte a number, and sentences as the mean of their words."""
+"""Word vectors stored in one byte per number, and sentence vectors as the mean of their words'."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,28 +29,29 @@ class Embedding:
         return KeyIndex(self.keys)
 
     def rows_of(self, corpus: Corpus) -> Ints:
-        """The row of each of the corpus's words, or -1."""
+        """Return the row of each of the corpus's words, or -1."""
         return self.index.rows(corpus.keys.astype(np.uint64) << np.uint64(32))
 
     def sums(self, starts: Ints, rows: Ints) -> Floats:
-        """The sum of each text's word vectors. A row of -1 adds nothing."""
+        """Return the sum of each text's word vectors. A row of -1 adds nothing."""
         totals = np.zeros((len(starts) - 1, self.table.shape[1]), np.float32)
         _add_words(totals, starts, rows, self.table, self.scales)
         return totals
 
 
 def epochs_for(corpus: Corpus, usual: int) -> int:
-    """A small corpus needs more passes before its vectors leave their random start."""
+    """Return how many passes to train for: up to four times the usual, for a small corpus."""
     return int(np.clip(usual * 1_000_000 // len(corpus.words), usual, 4 * usual))
 
 
 def quantised(vectors: Floats) -> tuple[Ints, Floats]:
+    """Return the vectors as signed bytes, and the scale that restores each row."""
     scales = (np.maximum(np.abs(vectors).max(1), 1e-30) / 127).astype(np.float32)
     return np.rint(vectors / scales[:, None]).astype(np.int8), scales
 
 
 def whitened(keys: Ints, vectors: Floats, corpus: Corpus) -> Embedding:
-    """These word vectors, moved and stretched alike so that the means of the corpus's sentences are white."""
+    """Return these word vectors, transformed so that the corpus's sentence vectors come out whitened."""
     raw = Embedding(keys, *quantised(vectors))
     starts, rows = whitening.sample_runs(corpus, raw.rows_of(corpus))
     centre, matrix = whitening.fit(raw.sums(starts, rows) / np.diff(starts)[:, None])
@@ -59,7 +60,7 @@ def whitened(keys: Ints, vectors: Floats, corpus: Corpus) -> Embedding:
 
 
 def averaged(batch: Batch, embedding: Embedding) -> Vectors:
-    """Equation 10 of Chen et al. 2015. Only directions matter, so sums serve for its means."""
+    """Return each sentence's mean word vector, scaled to length 1 (Chen et al. 2015, equation 10)."""
     sentences = embedding.sums(batch.words.starts, embedding.index.rows(batch.words.keys))
     return dense_vectors(
         batch.starts, sentences, story_sums(sentences, np.ones(len(sentences)), batch.starts)

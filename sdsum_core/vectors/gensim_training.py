@@ -25,7 +25,7 @@ def word2vec(corpus: Corpus, skip_gram: bool, epochs: int, rate: float) -> Embed
 
 
 def doc2vec(corpus: Corpus, distributed_memory: bool, epochs: int, rate: float) -> tuple[Any, Ints]:
-    """The gensim model, whose words are the corpus's numbers, and its row for each of `corpus.embedded()`."""
+    """Return a trained gensim model, and its row for each word of `corpus.embedded()`."""
     from gensim.models.doc2vec import Doc2Vec
 
     trainer = Doc2Vec(dm=int(distributed_memory), dm_mean=1, **_settings(corpus, epochs, rate))

@@ -37,7 +37,7 @@ def encode(batch: Batch, model: Model) -> Vectors:
 
 
 def cooccurrences(corpus: Corpus, max_pairs: int = _MAX_PAIRS) -> Pairs:
-    """Embedded words `d` apart in a passage count `1 / d`. If there are too many pairs, the rarest go."""
+    """Return the commonest pairs of nearby words, with counts. Words `d` apart count `1 / d`."""
     numbers = corpus.embedded()
     row_of_word = np.full(len(corpus.keys), -1, np.int32)
     row_of_word[numbers] = np.arange(len(numbers))
@@ -54,7 +54,7 @@ def cooccurrences(corpus: Corpus, max_pairs: int = _MAX_PAIRS) -> Pairs:
 
 
 def fitted(pairs: Pairs, words: int, dimensions: int, epochs: int) -> tuple[Floats, Floats]:
-    """Vectors and biases: first those of the words, then those of the same words as neighbours."""
+    """Return vectors and biases: first those of the words, then those of the same words as neighbours."""
     random = np.random.default_rng(0)
     vectors = (random.random((2 * words, dimensions), np.float32) - 0.5) / dimensions
     biases, squares = np.zeros(2 * words, np.float32), np.ones((2 * words, 2), np.float32)
@@ -70,7 +70,7 @@ def fitted(pairs: Pairs, words: int, dimensions: int, epochs: int) -> tuple[Floa
 def _count(
     pairs: Pairs, rows: Ints, passages: Ints, places: Ints, starts: Ints, counts: Floats, least: float
 ) -> int:
-    """Count one word's neighbours at a time. Gives the number of pairs, even if too many to keep."""
+    """Fill `pairs` with those counted `least` or more. Return how many there are, even if more than fit."""
     met, found = np.empty(len(counts), np.int64), 0
     for word in range(len(counts)):
         distinct = 0

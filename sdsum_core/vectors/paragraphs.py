@@ -6,7 +6,7 @@ chance of surviving subsampling, and a few centroids stand in for the negative s
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ _TINY = np.float32(1e-20)
 class OutputLayer(Embedding):
     """What inference needs of a trained Doc2Vec: the vectors by which a paragraph predicts its words."""
 
-    survival: Floats
+    survival: Floats  # each word's chance of surviving subsampling
     centroids: Floats
     centroid_weights: Floats  # negative samples a word
     duration: float  # the learning rate, summed over gensim's epochs
@@ -36,8 +36,8 @@ class OutputLayer(Embedding):
     whitening: Floats
 
 
-Layer = TypeVar("Layer", bound=OutputLayer)
-Inference = Callable[[Layer, Ints, Ints], Floats]  # from texts as `starts` and rows of the layer, or -1
+# Gives texts' vectors, from their `starts` and their words' rows in the layer (-1 for an unknown word).
+type Inference[Layer: OutputLayer] = Callable[[Layer, Ints, Ints], Floats]
 
 
 class Context(NamedTuple):
@@ -50,13 +50,13 @@ class Context(NamedTuple):
 
 
 def noise_shares(corpus: Corpus, trainer: Any) -> Floats:
-    """Each embedded word's chance of being drawn as a negative sample."""
+    """Return each embedded word's chance of being drawn as a negative sample."""
     noise = corpus.counts[corpus.embedded()] ** trainer.ns_exponent
     return noise / noise.sum()
 
 
 def output_layer(corpus: Corpus, trainer: Any, rows: Ints) -> OutputLayer:
-    """The layer of a gensim model, as yet without whitening."""
+    """Return the output layer of a trained gensim model, without whitening."""
     from sklearn.cluster import KMeans
     from threadpoolctl import threadpool_limits
 
@@ -84,7 +84,7 @@ def with_whitening[Layer: OutputLayer](layer: Layer, infer: Inference[Layer], co
 
 
 def inferred[Layer: OutputLayer](batch: Batch, layer: Layer, infer: Inference[Layer]) -> Vectors:
-    """A story's vector is the mean of its sentences', by length: inferring its own is no better."""
+    """Return the sentences' inferred vectors. A story's is their mean by length, which does as well."""
     sentences = infer(layer, batch.words.starts, layer.index.rows(batch.words.keys))
     sentences -= norms(sentences)[:, None] * layer.centre
     sentences = times(sentences, layer.whitening)
@@ -93,7 +93,7 @@ def inferred[Layer: OutputLayer](batch: Batch, layer: Layer, infer: Inference[La
 
 
 def descend(layer: OutputLayer, starts: Ints, rows: Ints, context: Context) -> Floats:
-    """Each text's vector after gradient descent from zero for the layer's duration."""
+    """Return each text's vector after gradient descent from zero for the layer's duration."""
     vectors = np.zeros((len(starts) - 1, layer.table.shape[1]), np.float32)
     outputs = np.empty((len(layer.centroids) + np.diff(starts).max(initial=0), vectors.shape[1]), np.float32)
     outputs[: len(layer.centroids)] = layer.centroids
@@ -104,7 +104,7 @@ def descend(layer: OutputLayer, starts: Ints, rows: Ints, context: Context) -> F
 
 @compiled
 def sigmoid(logit: np.float32) -> np.float32:
-    """Within 0.002 of the logistic function, and without `exp`, which would keep loops from vectorising."""
+    """Return the logistic function to within 0.002. `exp` would keep loops from vectorising."""
     x = min(max(logit, np.float32(-6)), np.float32(6))
     slope = (np.float32(0.2483) + np.float32(0.00303) * x * x) / (np.float32(1) + np.float32(0.0917) * x * x)
     return np.float32(0.5) + slope * x

@@ -13,7 +13,7 @@ from sdsum_core.text.terms import Terms
 
 
 class Sparse(NamedTuple):
-    """Row `i` has `weights[starts[i]:starts[i + 1]]` in the same stretch of `columns`."""
+    """A sparse matrix. Row `i` has `weights[starts[i]:starts[i + 1]]` in the same stretch of `columns`."""
 
     starts: Ints
     columns: Ints
@@ -21,7 +21,7 @@ class Sparse(NamedTuple):
 
 
 class Vectors(NamedTuple):
-    """A sentence without a known word has a zero vector, and so is similar to nothing."""
+    """A batch's sentence vectors. One without a known word is zero, and so is similar to nothing."""
 
     starts: Ints  # of the stories
     relevance: Floats  # each sentence's cosine with its whole story
@@ -34,14 +34,14 @@ _NOTHING = Sparse(np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0))
 
 
 def dense_vectors(starts: Ints, sentences: Floats, stories: Floats) -> Vectors:
-    """From float32 vectors of any length for each sentence and each story, which are scaled in place."""
+    """Return `Vectors` from float32 rows for sentences and stories, which are scaled to length 1 in place."""
     _scale_to_unit(sentences)
     _scale_to_unit(stories)
     return Vectors(starts, _cosines(starts, sentences, stories), sentences, _NOTHING, _NOTHING)
 
 
 def sparse_vectors(starts: Ints, terms: Terms, in_sentences: Floats, in_story: Floats) -> Vectors:
-    """From a weight for each entry of `terms.bags`, and one for each term in its whole story."""
+    """Return `Vectors` from a weight for each entry of `terms.bags`, and one for each term in its story."""
     bags = terms.bags
     sentence = owners(bags.starts)
     weights = in_sentences / np.maximum(np.sqrt(sums(in_sentences**2, bags.starts)), 1e-30)[sentence]

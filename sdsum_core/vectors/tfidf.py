@@ -30,7 +30,7 @@ class Vocabulary:
 
 
 def learn(corpus: Corpus) -> Vocabulary:
-    """A word's rate is that of the language where it is commonest, or "the" would be rare."""
+    """Return the commonest words' IDF. Each is taken in the word's own language, or "the" would be rare."""
     holders = np.zeros((2, len(corpus.keys)))
     for chinese, words in zip(corpus.is_chinese.tolist(), corpus.passages(), strict=True):
         holders[int(chinese), words] += 1

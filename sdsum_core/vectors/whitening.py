@@ -11,7 +11,7 @@ _RUNS = 20_000
 
 
 def sample_runs(corpus: Corpus, row_of_word: Ints, limit: int = _RUNS) -> tuple[Ints, Ints]:
-    """Sentence-like runs of words from all over the corpus, less those without a row: `starts` and rows."""
+    """Return the `starts` and rows of sentence-sized samples of the corpus, without unknown words."""
     count = int(np.clip(len(corpus.words) // _RUN_WORDS.mean(), 1, limit))
     sizes = np.minimum(np.resize(_RUN_WORDS, count), len(corpus.words))
     firsts = np.arange(count) * (len(corpus.words) - sizes) // count
@@ -23,7 +23,7 @@ def sample_runs(corpus: Corpus, row_of_word: Ints, limit: int = _RUNS) -> tuple[
 
 
 def fit(samples: Floats) -> tuple[Floats, Floats]:
-    """The centre and matrix for which `(sample - centre) @ matrix` has equal variance in all directions.
+    """Return the centre and matrix that give `(sample - centre) @ matrix` equal variance on all axes.
 
     One more sample is imagined along each axis, so that a few real ones change little.
     """

@@ -88,6 +88,16 @@ def test_max_seconds_is_never_exceeded(summaries, most):
         assert bool(summary.text) == (min(seconds) <= most)
 
 
+@pytest.mark.parametrize("ratio", [None, 0.2, 0.9])
+def test_limits_combine(summaries, ratio):
+    got = summaries(STORIES, ratio=ratio, max_sentences=3, max_chars=130, max_seconds=10)
+    for story, summary in zip(STORIES, got, strict=True):
+        assert 1 <= len(summary.indexes) <= 3
+        assert len(summary.text) <= 130
+        assert sum(story[i].end_s - story[i].start_s for i in summary.indexes) <= 10 + 1e-9
+    assert summaries(STORIES, ratio=ratio or 0.5, max_chars=10_000) == summaries(STORIES, ratio=ratio or 0.5)
+
+
 def test_a_story_gets_the_same_summary_in_any_batch(summaries):
     together = summaries(STORIES)
     assert together == [summaries([story])[0] for story in STORIES]

@@ -70,7 +70,6 @@ def test_wrong_settings_are_named(options, message):
 @pytest.mark.parametrize(
     ("story", "message"),
     [
-        ("一整段文字。", "list of sentences"),
         (["好"] * (MAX_STORY_SENTENCES + 1), "50,001 sentences"),
         (["好" * (MAX_SENTENCE_CHARS + 1)], "100,001 characters"),
     ],

@@ -75,6 +75,13 @@ def test_lsa_is_sumys_formula_on_the_first_singular_vectors(vectors):
         assert case.scores == pytest.approx(expected, abs=1e-4)
 
 
+@with_both_kinds
+def test_lsa_projects_a_long_story_without_changing_its_scores(vectors, monkeypatch):
+    exact = cases("lsa", vectors)[-1]
+    monkeypatch.setattr(lsa, "_MAX_EXACT", len(exact.texts) - 1)
+    assert cases("lsa", vectors)[-1].scores == pytest.approx(exact.scores, abs=1e-4)
+
+
 def test_lsa_keeps_the_order_of_sentences_with_nothing_in_common():
     chosen, scores = select([["storm", "ferry", "budget", "school", "bridge"]], "lsa", "tfidf")
     assert scores == close_to(np.ones(5))

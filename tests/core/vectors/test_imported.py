@@ -88,7 +88,7 @@ REFUSED = {
     "'ferry' holds NaN or a huge number": [TEXT.replace("2e0", "nan"), TEXT.replace("2e0", "1e99")],
     "cut short": [binary()[:-5]],
     "not in UTF-8": [TEXT.replace("ferry", "渔船").encode("gbk")],
-    "UTF-16": [TEXT.encode("utf-16")],
+    "in UTF-8": [TEXT.encode("utf-16")],
     "the limit is 4,096": ["1 1000000000\n"],
 }
 
