@@ -1,0 +1,1 @@
+"""Finding the stories in a whole broadcast."""

@@ -1,0 +1,42 @@
+"""A small convolutional network that weighs each sentence's evidence together with its neighbours'."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sdsum_core.arrays import Floats, Ints
+
+DILATIONS = (1, 2, 4, 8, 16, 1)  # how many sentences away each layer looks
+
+
+@dataclass(frozen=True)
+class Network:
+    """The last row of each matrix is its bias."""
+
+    entry: Floats
+    layers: Floats
+    exit: Floats  # gives the log odds of a boundary before the sentence, then a score for each kind
+
+    def run(self, inputs: Floats, recording: Ints, trace: list[Floats] | None = None) -> Floats:
+        """Return the outputs for sentences of the numbered recordings. `trace` gets each step."""
+        state = np.maximum(inputs @ self.entry[:-1] + self.entry[-1], 0)
+        for layer, dilation in zip(self.layers, DILATIONS, strict=True):
+            around = np.hstack(
+                [shifted(state, recording, dilation), state, shifted(state, recording, -dilation)]
+            )
+            change = np.maximum(around @ layer[:-1] + layer[-1], 0)
+            state = state + change
+            if trace is not None:
+                trace += [around, change]
+        if trace is not None:
+            trace.append(state)
+        return state @ self.exit[:-1] + self.exit[-1]
+
+
+def shifted(rows: Floats, recording: Ints, by: int) -> Floats:
+    """Return the rows moved down by so many places, with zeros where they would leave their recording."""
+    moved = np.zeros_like(rows)
+    to, source = (slice(by, None), slice(None, -by)) if by > 0 else (slice(None, by), slice(-by, None))
+    moved[to] = rows[source]
+    moved[to][recording[to] != recording[source]] = 0
+    return moved
