@@ -12,7 +12,7 @@ from sdsum_core.errors import ModelError, UsageError
 from sdsum_core.registry import METHODS, VECTORS, check_name, check_takes_vectors
 from sdsum_core.settings import DEFAULT_LIMIT, Limit, RougeUnit, Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2: the segmenter names its folding
 MANIFEST_FILE, ARRAYS_FILE = MODEL_FILES = ("model.json", "arrays.safetensors")
 BUILTIN_FOLDER = Path(__file__).parent / "builtin"
 

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,9 @@ from sdsum_core.manifest import (
     read_manifest,
 )
 from sdsum_core.settings import Limit, RougeUnit, Settings
-from sdsum_core.text.segmenting import Segmenter
+
+if TYPE_CHECKING:
+    from sdsum_core.text.segmenting import Segmenter
 
 Part = TypeVar("Part")
 
@@ -42,6 +44,13 @@ class Model:
     @staticmethod
     def empty() -> Model:
         return Model(Manifest("lead", "tfidf", {}, ""), {})
+
+    @staticmethod
+    def of(model: Model | str | os.PathLike[str] | None) -> Model:
+        """Return this model, or the one in this folder, or for None the built-in one."""
+        if model is None:
+            return Model.builtin()
+        return model if isinstance(model, Model) else Model.load(model)
 
     @staticmethod
     def load(folder: str | os.PathLike[str]) -> Model:
@@ -69,9 +78,12 @@ class Model:
     def id(self) -> str:
         return (self._manifest if self.folder else self._serialised()[0]).model_id
 
-    @property
+    @cached_property
     def segmenter(self) -> Segmenter:
-        return self.part("segmenter", Segmenter)
+        from sdsum_core.text.segmenting import Segmenter  # it loads numba, which ingest does without
+
+        # Models of format 1 name no folding.
+        return Segmenter(**{"folding": 1} | self._manifest.parts["segmenter"])
 
     def settings(
         self,

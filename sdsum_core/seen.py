@@ -54,5 +54,5 @@ def _fingerprints(batch: Batch) -> Ints:
         else bytes(8)
         for key, references in zip(batch.stories.keys, batch.stories.references, strict=True)
     ]
-    texts = sequence_keys(batch.units.keys, batch.units.starts[batch.starts])
+    texts = sequence_keys(batch.spoken_units.keys, batch.spoken_units.starts[batch.starts])
     return np.stack([texts, np.frombuffer(b"".join(named), "<u8")])

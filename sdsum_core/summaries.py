@@ -26,6 +26,7 @@ class Summaries:
     starts: Ints
     rows: Ints
     scores: Floats  # beside `rows`
+    sentence_texts: list[str]  # beside `rows`: as given, less any invention that was joined to the speech
 
     texts: list[str]
     titles: list[str]  # empty for a story without speech

@@ -38,9 +38,7 @@ class Summarizer:
         max_seconds: float | None = None,
         rouge_unit: RougeUnit | None = None,
     ) -> None:
-        self.model = (
-            Model.builtin() if model is None else model if isinstance(model, Model) else Model.load(model)
-        )
+        self.model = Model.of(model)
         limit = Limit.given(ratio, max_sentences, max_chars, max_seconds)
         self.settings = self.model.settings(method, vectors, limit, rouge_unit)
 
@@ -78,6 +76,7 @@ class Summarizer:
             starts=offsets(np.concatenate([np.diff(part.starts) for _, part in parts])),
             rows=np.concatenate([part.rows + first_row for first_row, part in parts]),
             scores=np.concatenate([part.scores for _, part in parts]),
+            sentence_texts=[text for _, part in parts for text in part.sentence_texts],
             texts=[text for _, part in parts for text in part.texts],
             titles=[title for _, part in parts for title in part.titles],
             keywords=[words for _, part in parts for words in part.keywords],
@@ -110,6 +109,7 @@ class Summarizer:
             starts=starts,
             rows=batch.source_rows[rows],
             scores=scores[rows].astype(float),
+            sentence_texts=texts,
             texts=[join_sentences(texts[begin:end]) for begin, end in pairwise(starts.tolist())],
             titles=titles(batch),
             keywords=keywords(batch, model.part("tfidf", Vocabulary), rows),

@@ -1,7 +1,5 @@
 """A story's most telling words, for search."""
 
-import unicodedata
-from bisect import bisect_left
 from itertools import pairwise
 
 import numpy as np
@@ -40,7 +38,9 @@ def keywords(batch: Batch, vocabulary: Vocabulary, chosen_rows: Ints) -> list[li
     own_terms = (terms.starts, terms.first_token, terms.counts)
     _score(weights, own_terms, words.begins, words.ends, codes, _IS_NUMERAL)
     starts, best = _best(weights, terms.starts)
-    spelled = _spellings(batch, terms.first_token[best])
+    spelled = batch.folded.as_written(
+        words.begins[terms.first_token[best]], words.ends[terms.first_token[best]]
+    )
     return [spelled[begin:end] for begin, end in pairwise(starts.tolist())]
 
 
@@ -83,30 +83,3 @@ def _best(scores: Floats, starts: Ints) -> tuple[Ints, Ints]:
                 end = min(end + 1, first + MAX_KEYWORDS)
         best_starts[story + 1] = end
     return best_starts, best[:end]
-
-
-def _spellings(batch: Batch, words: Ints) -> list[str]:
-    """These words as the story itself writes them."""
-    rows = np.searchsorted(batch.words.starts, words, side="right") - 1
-    line_starts, line_ends = (batch.folded.starts[batch.source_rows[rows] + step] for step in (0, 1))
-    return [
-        text[begin:end] if len(text) == size else _unfolded(text, begin, end)
-        for text, size, begin, end in zip(
-            map(batch.stories.texts.__getitem__, rows.tolist()),
-            (line_ends - line_starts - 1).tolist(),
-            (batch.words.begins[words] - line_starts).tolist(),
-            (batch.words.ends[words] - line_starts).tolist(),
-            strict=True,
-        )
-    ]
-
-
-def _unfolded(text: str, begin: int, end: int) -> str:
-    """The same stretch of a text whose length folding changed, as an ellipsis or a ligature does."""
-
-    def folded_size(size: int) -> int:
-        return len(unicodedata.normalize("NFKC", text[:size]).lower())
-
-    sizes = range(len(text) + 1)
-    first = bisect_left(sizes, begin + 1, key=folded_size) - 1
-    return text[first : max(first + 1, bisect_left(sizes, end + 1, key=folded_size) - 1)]

@@ -11,7 +11,7 @@ from sdsum_core.scoring.overlap import ReferenceTerms, Texts
 from sdsum_core.scoring.summary_level import union_scores
 from sdsum_core.settings import RougeUnit
 from sdsum_core.text import tokens
-from sdsum_core.text.folding import Folded, fold_all
+from sdsum_core.text.folding import FOLDING_NAMES, Folded
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.text.tokens import Tokens
 
@@ -24,7 +24,7 @@ def signature(unit: RougeUnit, segmenter: Segmenter) -> str:
     """Return a line that says how ROUGE is worked out; scores compare only if theirs are equal."""
     words = f"word({segmenter.library}{'+user-dict' if segmenter.user_dictionary else ''})"
     counted = words if unit == "word" else unit
-    return f"rouge|unit:{counted}|fold:nfkc+lower+tw2s|stem:no|refs:pooled|l:whole-text"
+    return f"rouge|unit:{counted}|fold:{FOLDING_NAMES[segmenter.folding]}|stem:no|refs:pooled|l:whole-text"
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,11 @@ class Scorer:
     def of(cls, batch: Batch, unit: RougeUnit, segmenter: Segmenter) -> Self:
         given = batch.stories.references
         texts = [reference.text.splitlines() for references in given for reference in references]
-        lines = tokenise(fold_all([line for text in texts for line in text]), unit, segmenter)
+        lines = tokenise(segmenter.fold([line for text in texts for line in text]), unit, segmenter)
         whole = Texts(lines.keys, lines.starts[offsets([len(text) for text in texts])])
-        sentences = batch.words if unit == "word" else batch.units
+        sentences = (
+            segmenter.words(batch.spoken).take(batch.source_rows) if unit == "word" else batch.spoken_units
+        )
         starts = offsets([len(references) for references in given])
         return cls(batch.starts, sentences, whole, starts, lines.starts, ReferenceTerms.of(whole, starts))
 

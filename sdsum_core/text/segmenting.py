@@ -3,45 +3,109 @@
 import logging
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sdsum_core.errors import UsageError
+import numpy as np
+
+from sdsum_core.arrays import Bools, Ints, offsets
+from sdsum_core.errors import ModelError, UsageError
 from sdsum_core.text import tokens
-from sdsum_core.text.folding import Folded, fold
+from sdsum_core.text.folding import FOLDING, FOLDING_NAMES, Folded, fold_all, with_pairs_replaced
+from sdsum_core.text.numbers import with_digits
 
 SEGMENTERS = ("rjieba", "jieba")
 
 _ENTRY = re.compile(r"(?P<word>.+?)(?:[\s,;]+(?P<frequency>\d{1,15}))?(?:[\s,;]+[a-z]{1,5})?[\s,;]*")
+# Folding 2 makes one character of 著 and 着, but the segmenters know these words only with 著.
+_DICTIONARY_SPELLINGS = {
+    word.replace("著", "着"): word for word in "显著 著名 著称 著作 卓著 土著 专著 名著 原著 巨著".split()
+}
 
 
 @dataclass(frozen=True)
 class Segmenter:
+    """How a model turns text into words. Its tables fit no other way, so it stores this."""
+
     library: str = "rjieba"
     user_dictionary: str = ""  # jieba's format: a word a line, then perhaps a frequency, then perhaps a tag
+    # With 1, numbers stay as they are spelt, and the library cuts every script, some letter by letter.
+    folding: int = FOLDING
 
     def __post_init__(self) -> None:
         if self.library not in SEGMENTERS:
             raise UsageError(f"there is no segmenter {self.library!r}; choose from {', '.join(SEGMENTERS)}")
+        if self.folding not in FOLDING_NAMES:
+            raise ModelError(f"the model has folding {self.folding}, from a later sdsum; upgrade to use it")
+
+    def fold(self, texts: Sequence[str]) -> Folded:
+        """Return the texts folded as ROUGE compares them."""
+        return fold_all(texts, self.folding)
+
+    def for_ranking(self, folded: Folded) -> Folded:
+        """Return folded text as methods see it, with its numbers in digits."""
+        return folded if self.folding == 1 else with_digits(folded)
 
     def words(self, folded: Folded) -> tokens.Tokens:
-        return tokens.words(folded, self._cut(folded.string))
+        kinds = tokens.character_kinds().take(folded.codes)
+        if self.folding == 1:
+            return _words(folded, kinds, self._continues(folded.string))
+        letter = (kinds == tokens.LETTER) | (kinds == tokens.ACCENT)
+        continues = letter & np.roll(letter, 1)
+        digit = folded.codes - np.uint32(ord("0")) < 10
+        point = (folded.codes == ord(".")) & np.roll(digit, 1) & np.roll(digit, -1)
+        continues |= point | np.roll(point, 1)
+        spelled = with_pairs_replaced(folded, _DICTIONARY_SPELLINGS).string
+        for begin, end in self._spans_to_segment(folded, kinds):
+            continues[begin:end] |= self._continues(spelled[begin:end])
+        return _words(folded, kinds, continues)
+
+    def _spans_to_segment(self, folded: Folded, kinds: Ints) -> list[list[int]]:
+        """Return the runs of lines that hold Han characters. A user's dictionary may apply to any line."""
+        needed = np.logical_or.reduceat(kinds == tokens.HAN, folded.starts[:-1]) | bool(self.user_dictionary)
+        return (
+            folded.starts[np.flatnonzero(np.diff(needed, prepend=False, append=False))]
+            .reshape(-1, 2)
+            .tolist()
+        )
+
+    def _continues(self, string: str) -> Bools:
+        """Return, for each character, whether the library puts it in one piece with the character before."""
+        pieces = self._cut(string)
+        try:
+            sizes = np.frombuffer(bytes(map(len, pieces)), np.uint8)  # twice as fast as the line below
+        except ValueError:
+            sizes = np.fromiter(map(len, pieces), np.int64, len(pieces))
+        continues = np.ones(len(string), bool)
+        continues[offsets(sizes)[:-1]] = False
+        return continues
 
     @cached_property
     def _cut(self) -> Callable[[str], list[str]]:
-        return _cutter(self.library, self.user_dictionary)
+        return _cutter(self)
+
+
+def _words(folded: Folded, kinds: Ints, continues: Bools) -> tokens.Tokens:
+    """Return the pieces that open with a letter, a digit or an underscore."""
+    bounds = np.flatnonzero(np.append(~continues, True)).astype(np.int32)
+    kept = np.flatnonzero(kinds.take(bounds[:-1]) >= tokens.UNDERSCORE)
+    return tokens.Tokens.at(folded, bounds.take(kept), bounds.take(kept + 1))
 
 
 @lru_cache(maxsize=4)
-def _cutter(library: str, user_dictionary: str) -> Callable[[str], list[str]]:
-    cutter = _jieba() if library == "jieba" else _rjieba(private=bool(user_dictionary))
-    for line in user_dictionary.splitlines():
-        if entry := _ENTRY.fullmatch(fold(line).strip()):
+def _cutter(segmenter: Segmenter) -> Callable[[str], list[str]]:
+    dictionary = segmenter.user_dictionary
+    cutter = _jieba() if segmenter.library == "jieba" else _rjieba(private=bool(dictionary))
+    folded = segmenter.for_ranking(segmenter.fold(dictionary.splitlines()))
+    if segmenter.folding > 1:
+        folded = with_pairs_replaced(folded, _DICTIONARY_SPELLINGS)
+    for line in folded.string.split("\n"):
+        if entry := _ENTRY.fullmatch(line.strip()):
             frequency = entry["frequency"]
             cutter.add_word(entry["word"], int(frequency) if frequency else None, None)
-    return cutter.lcut if library == "jieba" else cutter.cut
+    return cutter.lcut if segmenter.library == "jieba" else cutter.cut
 
 
 def _rjieba(private: bool) -> Any:

@@ -1,7 +1,10 @@
-"""Lines that recognisers write although nobody said them. The patterns are for whole folded lines,
-so that news about subtitles or subscriptions is left alone."""
+"""Patterns for the credits and sound marks that recognisers write although nobody said them.
+
+They are for folded text, and narrow, so that news about subtitles or subscriptions is left alone.
+"""
 
 import re
+from functools import cache
 
 _SOUND = (
     r"音乐|掌声|鼓掌|笑声?|静音|无声|噪音|杂音|咳嗽|片头曲|片尾曲|听不清|music|applau|laugh|silen|noise|"
@@ -36,11 +39,64 @@ _ENGLISH = [
     r"(?:please|and|so|(?:don't forget|remember|be sure|make sure) to|like|comment|share|\W)*subscribe"
     r"(?:\W+(?:and|like|share|comment|now|(?:for more|hit the bell).{0,20}|to (?:my|our|the|this) channel))*",
 ]
-CREDITS = re.compile(rf"\W*+(?:{'|'.join(_CHINESE + _ENGLISH)})\W*")
+_WHOLE_LINE = rf"\W*+(?:{'|'.join(_CHINESE + _ENGLISH)})\W*"
 
-# Those are slow, so they are tried only on short lines that hold a hint or open with a mark.
-LONGEST = 120
-HINTS = re.compile(
-    r"字幕|订阅|点赞|按赞|三连|频道|观看|独播|amara|yoyo|subs|subtitle|caption|transcri|translat|watching"
+# Beside real speech a credit must be plainer: it shows where it ends, or it ends the sentence.
+_AT_END = r"(?=\W{0,9}$)"
+_OUR_CHANNEL = r"(?:我们?的?|本|这个)频道"
+_THANKS = r"thank(?:s| you)(?: (?:so|very) much| all)? for watching(?: this video)?"
+_BUTTONS = r"(?:(?:like|comment|share|and)(?: this video)?,? ){1,5}"
+_URGING = r"(?:(?:and |so )?(?:please|(?:don't forget|remember|be sure|make sure) to),? ){1,2}"
+_TO_CHANNEL = r" to (?:my|our|the|this) (?:youtube )?channel\b"
+_AND_MORE = r"(?:,? (?:and|like|share|comment|now|for more(?: videos)?|hit the bell(?: icon)?)\b){0,6}"
+_NO_NAME = r"(?:is|are|was|were|must|will|can|has|have|law|default|next|the end|\d+)\b"
+_GLUED = [
+    rf"{_ASKING}{{0,5}}{_ACTION}{{2,6}}支持(?:明镜(?:与点点)?(?:栏目)?|.{{0,14}}?(?:栏目|频道))",
+    rf"{_ASKING}{{0,5}}{_ACTION}{{0,4}}(?:订阅|关注){_OUR_CHANNEL}[哦吧喔呀]?",
+    rf"{_ASKING}{{1,5}}(?=.{{0,9}}(?:订阅|[点按]赞)){_ACTION}{{2,6}}(?:支持|[哦吧喔呀]|谢谢)?",
+    rf"(?:(?:{_BUTTON})[ 、]?){{3,6}}{_AT_END}",
+    r"(?:本?字幕)?由 ?amara\W?org ?(?:社[区群])?提供(?:的?字幕)?",
+    r"(?:本|[中英]文)?字幕由[\w .]{1,20}?(?:字幕组|社[区群])(?:提供|制作|翻译)",
+    rf"(?:本|[中英]文)?字幕由[\w .]{{1,20}}提供{_AT_END}",
+    rf"(?:[中英]文)?字幕(?:制作|提供|翻译|校对|组)? ?(?:by|:|志愿者 )\W{{0,3}}[\w .&'@-]{{1,12}}{_AT_END}",
+    r"(?:优优)?独播剧场\W{0,4}yoyo television series(?: exclusive)?",
+    rf"(?:谢谢|感谢|多谢)(?:大家|各位|您|你)?的?观看(?:\W?(?:我们)?下[期次集]再?见|{_AT_END})",
+    r"^(?:谢谢|多谢)(?:大家|各位)?的?观看(?![了过的])",
+    rf"\b(?:{_THANKS}\W{{1,3}})?(?:{_URGING})?(?:{_BUTTONS})?subscribe{_TO_CHANNEL}{_AND_MORE}",
+    rf"\b(?:{_THANKS}\W{{1,3}})?(?:{_URGING})?(?=like|comment|share){_BUTTONS}subscribe\b(?! to){_AND_MORE}",
+    rf"\b(?:{_THANKS}\W{{1,3}})?{_URGING}(?:{_BUTTONS})?subscribe{_AND_MORE}{_AT_END}",
+    rf"\b{_THANKS}(?:\W{{1,3}}(?:and )?(?:i'll )?see you (?:next time|in the next \w+))?{_AT_END}",
+    rf"^\W?{_THANKS}(?:[.!,]|(?= (?!(?:over|out|us|me|my|our|this|with|and|as)\b)(?:\S++ ){{5}}))",
+    r"\b(?:subtitle[sd]?|caption(?:s|ed|ing)|transcri\w+) by (?:the )?amara\W?org(?: community)?",
+    r"\b(?:subtitles|(?:closed )?caption(?:s|ing)|transcri(?:bed|ption))(?: (?:made|provided))? by:?"
+    rf"(?: (?!{_NO_NAME})[\w.&'@:/-]{{1,40}}+){{1,3}}{_AT_END}",
+]
+# What comes before a credit that somebody is quoting or describing.
+_REPORTED = (
+    r"(?:[\"“「『:的说称]|\b(?:to|who|that|they|you|we|can|will|should|say|says|said|saying|with|without|the|of|"
+    r"is|are|was|were|been|add|provide|carry|require|offer|use|have|has|it|them|him|her)),? ?$"
 )
+
+LONGEST = 120  # characters of a line that is wholly a credit or a mark
 OPENING_MARKS = [ord(mark) for mark in " ([<【*♪♫-"]
+# Every credit holds one of these.
+HINTS = (
+    "字幕,订阅,点赞,按赞,三连,频道,观看,独播,amara,yoyo,subs,subscribe,subtitle,subtitles,subtitled,captions,"
+    "captioned,captioning,transcribed,transcript,transcription,translated,for watching"
+)
+
+_compiled = cache(re.compile)  # most runs never need these patterns, which are slow to compile
+
+
+def is_credit(line: str) -> bool:
+    """Return whether the whole line is a subtitle credit or a plea to subscribe."""
+    return len(line) <= LONGEST and _compiled(_WHOLE_LINE).fullmatch(line) is not None
+
+
+def glued_credits(line: str) -> list[tuple[int, int]]:
+    """Return the spans of the credits and pleas to subscribe that share this line with real speech."""
+    return [
+        found.span()
+        for found in _compiled("|".join(_GLUED)).finditer(line)
+        if not _compiled(_REPORTED).search(line, max(0, found.start() - 12), found.start())
+    ]

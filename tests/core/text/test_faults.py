@@ -78,7 +78,7 @@ def test_no_speech(line):
     ],
 )
 def test_a_loop_within_a_sentence(line):
-    assert verdicts([A, line]) == [Verdict.SPEECH, Verdict.LOOP]
+    assert verdicts([B, line]) == [Verdict.SPEECH, Verdict.LOOP]
 
 
 @pytest.mark.parametrize(
@@ -106,11 +106,73 @@ def test_real_speech_is_left_alone(line):
     assert verdicts([A, line]) == [Verdict.SPEECH] * 2
 
 
-def test_a_loop_counts_once():
+def test_no_copy_of_a_loop_is_speech():
     S, L = Verdict.SPEECH, Verdict.LOOP
-    assert verdicts([A, A, A, B]) == [S, L, L, S]
+    assert verdicts([A, A, A, B]) == [L, L, L, S]
+    assert verdicts([A, B, A, B, A, B, C]) == [L] * 6 + [S]
+    assert verdicts([A, B, A, A, A, C]) == [L, S, L, L, L, S]
+    assert verdicts([B, A, A * 4, C]) == [S, L, L, S]
+    assert verdicts([A, A, A, A[:5], B]) == [L, L, L, L, S]
+    assert verdicts([A, A, A], [A]) == [L, L, L, S]
+
+
+def test_speech_that_is_given_twice_keeps_its_first_copy():
+    S, L = Verdict.SPEECH, Verdict.LOOP
     assert verdicts([A, B, A, B, A, C]) == [S, S, L, L, L, S]
     assert verdicts([A, "港口今天上午關閉", B]) == [S, L, S]
+
+
+def published(*sentences):
+    summary = Summarizer(method="lead", ratio=1).summarize(sentences)
+    return summary.text, summary.flags
+
+
+NEWS = "The valley line reopens on Monday after six months"
+NEWS_ZH = "山谷铁路停运半年后周一恢复通车"
+
+
+@pytest.mark.parametrize(
+    ("line", "speech"),
+    [
+        (f"{NEWS} Please like and subscribe to our channel.", NEWS),
+        (f"{NEWS}, don't forget to subscribe!", NEWS),
+        (f"{NEWS}. Thanks for watching!", f"{NEWS}."),
+        (f"{NEWS} Subtitles by the Amara.org community", NEWS),
+        (f"{NEWS.upper()} CAPTIONS BY EXAMPLE MEDIA", NEWS.upper()),
+        (f"Thank you for watching {NEWS}.", f"{NEWS}."),
+        (f"Well… {NEWS} like and subscribe of repairs.", f"Well… {NEWS} of repairs."),
+        (f"{NEWS_ZH}請不吝點贊 訂閱 轉發 打賞支持明鏡與點點欄目", NEWS_ZH),
+        (f"字幕由Amara.org社区提供{NEWS_ZH}。", f"{NEWS_ZH}。"),
+        (f"{NEWS_ZH}，记得订阅我们的频道哦", NEWS_ZH),
+        (f"{NEWS_ZH}中文字幕志愿者 某某", NEWS_ZH),
+        (f"{NEWS_ZH}谢谢观看", NEWS_ZH),
+    ],
+)
+def test_a_credit_is_cut_from_the_speech_that_it_is_joined_to(line, speech):
+    assert published(line) == (speech, ["credits"])
+
+
+def test_a_loop_is_cut_from_the_speech_that_it_is_joined_to():
+    assert published(NEWS_ZH + "谢谢" * 6) == (NEWS_ZH, ["repetition"])
+    loop = "put the rest in the bowl"
+    assert published(f"{NEWS} {loop}", loop, loop, loop) == (NEWS, ["repetition"])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Every video ends by asking viewers to like and subscribe.",
+        'The sign read "please subscribe".',
+        "Broadcasters must now provide captions by default.",
+        "The tapes were transcribed by volunteers.",
+        "She wrote to thank you for watching over her father all those years.",
+        "He won the long final 6-4 6-4 6-4 6-4 6-4 on the hottest day of the year so far.",
+        "该片的字幕由电视台提供。",
+        "他在视频结尾说：请大家点赞订阅。",
+    ],
+)
+def test_news_of_credits_is_published_whole(line):
+    assert published(line) == (line, [])
 
 
 def test_what_is_really_said_again_is_no_loop():
@@ -121,7 +183,7 @@ def test_what_is_really_said_again_is_no_loop():
 
 
 def test_faults_do_not_lengthen_the_summary():
-    stories = Stories.of([[A, B, C], [A, B, *[C] * 50, "感谢观看"]])
+    stories = Stories.of([[A, B, C], [A, B, C, *["请把碗放在桌上"] * 50, "感谢观看"]])
     summaries = Summarizer(method="lead", ratio=0.3).summarize_stories(stories)
     assert summaries.texts == [A, A]
     assert summaries.word_counts[0] == summaries.word_counts[1]

@@ -35,12 +35,38 @@ def spelled(folded, found):
 
 @quick
 @given(TEXTS)
-def test_a_batch_is_cut_as_each_text_alone_would_be(texts):
-    folded, plain = fold_all(texts), [plain_fold(text) for text in texts]
+def test_folding_1_cuts_text_as_the_libraries_do(texts):
+    folded, plain = fold_all(texts, 1), [plain_fold(text) for text in texts]
     unit = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
     assert spelled(folded, tokens.units(folded)) == [unit.findall(text) for text in plain]
     words = [[word for word in rjieba.cut(text) if re.match(r"[\w\u3400-\u9fff]", word)] for text in plain]
-    assert spelled(folded, Segmenter().words(folded)) == words
+    assert spelled(folded, Segmenter(folding=1).words(folded)) == words
+
+
+@quick
+@given(TEXTS)
+def test_a_batch_is_cut_as_each_text_alone_would_be(texts):
+    def words(texts):
+        folded = Segmenter().for_ranking(fold_all(texts))
+        return spelled(folded, Segmenter().words(folded))
+
+    assert words(texts) == [words([text])[0] for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Новый мост", ["новый", "мост"]),
+        ("Aydoğanlı's CAFE\u0301 in İzmir, up 3.5%.", ["aydoğanlı", "s", "café", "in", "izmir", "up", "3.5"]),
+        ("Müller访问了café", ["müller", "访问", "了", "café"]),
+        ("नया पुल", ["नया", "पुल"]),
+        ("成效顯著", ["成效显着"]),
+        ("a" * 300 + "台风", ["a" * 300, "台风"]),
+    ],
+)
+def test_a_word_in_any_alphabet_is_one_word(text, words):
+    folded = fold_all([text])
+    assert spelled(folded, Segmenter().words(folded)) == [words]
 
 
 def test_text_after_a_nul_is_kept():
