@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from sdsum_core.inputs import Reference, Sentence
     from sdsum_core.model import Model
     from sdsum_core.scoring.texts import rouge, rouge_batch
+    from sdsum_core.stories.finder import StoryFinder
+    from sdsum_core.stories.segments import Segment
     from sdsum_core.summaries import Summary
     from sdsum_core.summarizer import Summarizer
     from sdsum_core.text.sentences import split_sentences
@@ -18,7 +20,9 @@ __all__ = [
     "ModelError",
     "Reference",
     "SdsumError",
+    "Segment",
     "Sentence",
+    "StoryFinder",
     "Summarizer",
     "Summary",
     "UsageError",
@@ -31,7 +35,9 @@ __all__ = [
 _HOMES = {
     "Model": "model",
     "Reference": "inputs",
+    "Segment": "stories.segments",
     "Sentence": "inputs",
+    "StoryFinder": "stories.finder",
     "Summarizer": "summarizer",
     "Summary": "summaries",
     "rouge": "scoring.texts",
