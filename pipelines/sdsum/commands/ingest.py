@@ -1,15 +1,16 @@
+"""`sdsum ingest`."""
+
 import codecs
 import datetime
 import os
-import shlex
-from collections import Counter
 
 import click
 
 from sdsum.commands.options import DATE
 from sdsum.commands.process import tuned
-from sdsum.console import counted, note, printable, progress
+from sdsum.console import counted, note, printable
 from sdsum.dataset import DESCRIPTION
+from sdsum.storage import absolute, storage_for
 from sdsum_core.errors import UsageError
 
 
@@ -23,103 +24,130 @@ def _encoding(_context: click.Context, _option: click.Parameter, value: str | No
     return codecs.lookup(value).name
 
 
-@click.command(short_help="Turn recognisers' transcripts into sentence Avro.")
+@click.command(short_help="Cut transcripts of broadcasts into stories, as sentence Avro.")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--output", "-o", metavar="DIR", required=True, help="Where the Avro goes.")
-@click.option("--date", type=DATE, help="The broadcast date.  [default: from each file's name]")
-@click.option("--rundown", metavar="CSV", help="The running order: file, story, start, end.")
-@click.option("--audio", metavar="PATH", help="Audio named as the transcripts are, for pitch and energy.")
+@click.option(
+    "--stories",
+    type=click.Choice(["auto", "whole"], case_sensitive=False),
+    help="Find the stories in each recording, or keep it whole.  [default: auto, for new and changed files]",
+)
+@click.option("--model", metavar="DIR", help="Find stories with this model from `sdsum train`.")
+@click.option(
+    "--rundown", metavar="FILE", help="The running order, as CSV or .xlsx: file, story, start, end."
+)
+@click.option(
+    "--write-rundown",
+    metavar="CSV",
+    type=click.Path(dir_okay=False, writable=True),
+    help="Write the stories as a rundown, to correct and give as --rundown.",
+)
+@click.option("--date", type=DATE, help="The broadcast date.  [default: from each file's name or folders]")
+@click.option("--date-pattern", metavar="PATTERN", help="How paths spell the date, such as %d%m%y.")
 @click.option("--channel", metavar="NAME", help="For stories that have none of their own.")
 @click.option("--programme", metavar="NAME", help="For stories that have none of their own.")
+@click.option(
+    "--media-url", metavar="TEMPLATE", help="Where recordings play: https://media.example/{date}/{stem}.mp3"
+)
+@click.option("--audio", metavar="PATH", help="Audio named as the transcripts are, for pitch and energy.")
 @click.option(
     "--encoding", metavar="NAME", default="utf-8", show_default=True, callback=_encoding, help="Of the files."
 )
 @click.option("--rundown-encoding", metavar="NAME", callback=_encoding, help="Of the rundown, if it differs.")
+@click.option(
+    "--treat-as",
+    type=click.Choice(["correction", "repeat"], case_sensitive=False),
+    help="What a file is that has the speech of an earlier one.",
+)
+@click.option("--force", is_flag=True, help="Ingest and cut the files anew, with only the options given now.")
+@click.option(
+    "--workers",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Processes.  [default: as many as the work pays for]",
+)
 def ingest(
     files: tuple[str, ...],
     output: str,
-    date: datetime.date | None,
+    stories: str | None,
+    model: str | None,
     rundown: str | None,
-    audio: str | None,
+    write_rundown: str | None,
+    date: datetime.date | None,
+    date_pattern: str | None,
     channel: str | None,
     programme: str | None,
+    media_url: str | None,
+    audio: str | None,
     encoding: str,
     rundown_encoding: str | None,
+    treat_as: str | None,
+    force: bool,
+    workers: int | None,
 ) -> None:
-    """Turn recognisers' transcripts into the sentence Avro that `summarize` and `train` read.
+    """Cut transcripts of broadcasts into stories, and write the Avro that `summarize` and `train` read.
 
-    Each FILE is a file, a folder or a glob. Formats: JSON from Whisper, faster-whisper, WhisperX,
-    whisper.cpp, FunASR, AWS Transcribe or Google Speech-to-Text; SRT; WebVTT; CTM; plain text; and CSV or
-    JSON Lines with the schema's field names.
+    Each FILE is a file, a folder or a glob of recognisers' output, subtitles, plain text, or tables with the
+    schema's field names.
 
-    A file is one story unless --rundown divides it. Ingesting it again replaces what it gave before.
+    The stories of a recording are found, unless --rundown lists them. A file that is corrected, renamed or
+    moved replaces what it gave before, and the next `summarize` follows.
     """
     click.get_current_context().with_resource(tuned())
 
-    from sdsum.ingest.archive import Archive
+    from sdsum.ingest import rundown_writer
     from sdsum.ingest.audio import Audio
-    from sdsum.ingest.run import Options, ingest_all, list_transcripts
+    from sdsum.ingest.dates import DatePattern
+    from sdsum.ingest.folder import opened_folder
+    from sdsum.ingest.media_urls import MediaUrl
+    from sdsum.ingest.models import Models
+    from sdsum.ingest.options import Options
+    from sdsum.ingest.report import Report
+    from sdsum.ingest.run import Run
     from sdsum.ingest.rundown import read_rundown
-    from sdsum.storage import absolute, storage_for
+    from sdsum.ingest.sources import list_files
 
+    _check_output(output)
+    if date and date_pattern:
+        raise UsageError("give either --date or --date-pattern")
+    listing = list_files(files, absolute(output), rundown and absolute(rundown), rundown_encoding or encoding)
+    paths = [file.path for file in listing.transcripts]
+    if write_rundown is not None:
+        rundown_writer.check_destination(write_rundown, paths)
+    options = Options(
+        encoding=encoding,
+        date=date,
+        date_pattern=DatePattern(date_pattern) if date_pattern else None,
+        channel=channel,
+        programme=programme,
+        rundown=read_rundown(rundown, rundown_encoding or encoding, paths) if rundown else None,
+        audio=Audio(audio, paths) if audio else None,
+        media_url=MediaUrl(media_url) if media_url else None,
+        stories=stories,
+        models=Models(model),
+        treat_as=treat_as,
+        force=force,
+    )
+
+    report = Report()
+    with opened_folder(absolute(output)) as folder:
+        for result in Run(listing, folder, options, workers).results():
+            report.add(result)
+        if options.rundown:
+            for line in options.rundown.notes:
+                note(f"{rundown}: {line}")
+            if unused := options.rundown.unused():
+                note(f"{rundown} lists {counted(len(unused), 'file')} not in this run, such as {unused[0]}")
+        click.echo(printable(report.summary(output)))
+        if write_rundown:
+            rows = rundown_writer.write_rundown(write_rundown, paths, folder, options.models)
+            click.echo(printable(f"Wrote {counted(rows, 'row')} to {write_rundown}."))
+    if report.exit_status:
+        raise SystemExit(report.exit_status)
+
+
+def _check_output(output: str) -> None:
     if not output or os.path.isfile(output):
         raise UsageError(f"--output {output!r} is not a folder; name a new or an existing one")
     if storage_for(description := f"{absolute(output)}/{DESCRIPTION}").stat(description):
         raise UsageError(f"--output {output} holds summaries; give the sentences a folder of their own")
-    transcripts = list_transcripts(files, rundown and absolute(rundown))
-    if not transcripts:
-        raise UsageError(f"{rundown} is the only file there; name the transcripts too")
-    paths = [file.path for file in transcripts]
-    order = read_rundown(rundown, rundown_encoding or encoding, paths) if rundown else None
-    options = Options(encoding, date, channel, programme, order, Audio(audio, paths) if audio else None)
-
-    states: Counter[str] = Counter()
-    stories = 0
-    gone: set[tuple[datetime.date, str]] = set()
-    with progress("Ingesting", sum(file.size for file in transcripts)) as advance:
-        outcomes = ingest_all(transcripts, Archive(absolute(output)), options)
-        for file, outcome in zip(transcripts, outcomes, strict=True):
-            for line in outcome.notes:
-                note(f"{'Set aside ' * (outcome.state == 'set aside')}{_short(file.path)}: {line}")
-            states[outcome.state] += 1
-            stories += outcome.story_count
-            gone |= outcome.gone
-            advance(file.size)
-
-    if order and (unused := order.unused()):
-        note(f"{rundown} lists {counted(len(unused), 'file')} not in this run, such as {unused[0]}")
-    click.echo(printable(_summary(states, stories, output)))
-    if gone:
-        click.echo(printable(_how_to_prune(gone, output)))
-    if states["set aside"]:
-        raise SystemExit(1 if states["set aside"] == len(transcripts) else 3)
-
-
-def _short(path: str) -> str:
-    return path.removeprefix(os.getcwd() + "/")
-
-
-def _summary(states: Counter[str], stories: int, output: str) -> str:
-    others = {
-        "unchanged": "unchanged",
-        "passed over": "passed over as other formats of the same speech",
-        "set aside": "set aside",
-    }
-    written = (
-        f"Wrote {counted(stories, 'story', 'stories')} from {counted(states['written'], 'file')} to {output}"
-    )
-    return (
-        "; ".join(
-            [written, *(f"{states[state]:,} {told}" for state, told in others.items() if states[state])]
-        )
-        + "."
-    )
-
-
-def _how_to_prune(gone: set[tuple[datetime.date, str]], output: str) -> str:
-    (since, example), (until, _) = min(gone), max(gone)
-    return (
-        f"No longer in these transcripts: {counted(len(gone), 'story', 'stories')}, such as {example}. "
-        "If they were summarised, remove them with\n"
-        f"  sdsum summarize {shlex.quote(output)} --output DATASET --prune --since {since} --until {until}"
-    )

@@ -20,8 +20,8 @@ class Audio:
             raise UsageError("--audio needs the soundfile package; install sdsum with its `audio` extra")
         self._path = path
         files = Scope.of([path], names.AUDIO_SUFFIXES).files()
-        self._files = names.Namesakes((file.path, file) for file in files)
-        self._transcripts = names.Namesakes((path, names.parts(path)[:-1]) for path in transcripts)
+        self._files = names.ByStem((file.path, file) for file in files)
+        self._transcripts = names.ByStem((path, names.parts(path)[:-1]) for path in transcripts)
         # One audio file for one transcript needs no matching name.
         named = len(transcripts) == 1 and files[0].path == absolute(path)
         self._only = {transcripts[0]: files} if named else {}

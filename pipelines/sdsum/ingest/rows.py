@@ -1,11 +1,13 @@
-"""Sentences that are already formed: CSV or JSON Lines with the schema's field names."""
+"""Sentences that are already formed: a table with the schema's field names."""
 
 import datetime
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
-from sdsum.ingest.stories import Record
+from sdsum.ingest.audio import Audio
+from sdsum.ingest.kinds import KindColumn
+from sdsum.ingest.records import Record, sentence_of
 from sdsum.tables import cells
 from sdsum.tables.reader import Column, read_table
 
@@ -19,41 +21,78 @@ def _count(bits: int) -> Callable[[object], int]:
     return parse
 
 
+def _milliseconds(value: object) -> float:
+    return cells.number(value) / 1000
+
+
+_TIME_HEADINGS = {"start": ("start", "begin"), "end": ("end", "stop")}
 _COLUMNS = [
     Column("story_id", cells.text, required=True),
     Column("text", cells.text, required=True, default=""),
-    Column("broadcast_date", cells.date, aliases=("date",)),
+    Column("broadcast_date", cells.date, aliases=("date", "air_date")),
     Column("sentence_index", _count(31)),
     Column("revision", _count(63), default=0),
     Column("language", cells.text),
     Column("channel", cells.text),
     Column("programme", cells.text, aliases=("program",)),
-    Column("media_uri", cells.text),
-    Column("start_s", cells.seconds),
-    Column("end_s", cells.seconds),
+    Column("media_uri", cells.text, aliases=("media_url",)),
+    *(
+        Column(
+            f"{edge}_{unit}", parse, aliases=tuple(f"{name}_{tail}" for name in headings for tail in tails)
+        )
+        for edge, headings in _TIME_HEADINGS.items()
+        for unit, parse, tails in (
+            ("s", cells.seconds, ("s", "", "time", "sec", "secs", "seconds", "time_s")),
+            ("ms", _milliseconds, ("ms", "time_ms", "millis")),
+        )
+    ),
     Column("speaker", cells.text),
     Column("confidence", cells.fraction),
     Column("features", cells.named_numbers),
+    Column("kind", cells.text),
+    Column("title", cells.text),
 ]
+_SLOWEST_S = 20  # for one character; only milliseconds that are taken for seconds come to more
 
 
-def read_rows(
-    stream: IO[bytes], path: str, encoding: str, date: Callable[[], datetime.date]
-) -> Iterator[Record]:
-    """Rows without a `sentence_index` are numbered in their order; `date` serves a table that has none."""
+def read_rows(stream: IO[bytes], path: str, encoding: str, kinds: KindColumn) -> Iterator[Record]:
+    """Yield a table's records. Rows without a `sentence_index` are numbered in their order."""
     counts: Counter[tuple[datetime.date, str, int]] = Counter()
     filled: dict[str, bool] = {}
+    timed = too_slow = 0
     for line, record in read_table(stream, path, _COLUMNS, encoding, "--encoding"):
         for name in ("broadcast_date", "sentence_index"):
             if filled.setdefault(name, record[name] is not None) != (record[name] is not None):
                 raise ValueError(
                     f"line {line}: only some rows have a {name}; give it on all of them, or on none"
                 )
-        record["broadcast_date"] = record["broadcast_date"] or date()
         if record["sentence_index"] is None:
             story = record["broadcast_date"], record["story_id"], record["revision"]
             record["sentence_index"] = counts[story]
             counts[story] += 1
+        for edge in _TIME_HEADINGS:
+            if (converted := record.pop(f"{edge}_ms")) is not None and record[f"{edge}_s"] is None:
+                record[f"{edge}_s"] = converted
+        if record["text"] and record["start_s"] is not None and record["end_s"] is not None:
+            timed += 1
+            too_slow += record["end_s"] - record["start_s"] > _SLOWEST_S * len(record["text"])
+        record["kind"] = kinds.read(record["kind"], line)
         yield record
     if not filled:
         raise ValueError("it has a header but no rows")
+    if too_slow > timed / 2:
+        raise ValueError("its times are too long for seconds; head milliseconds start_ms and end_ms")
+
+
+def add_acoustics(records: Sequence[Record], path: str, audio: Audio) -> list[str]:
+    """Measure each story in the audio that its `media_uri`, or else the table, names. Return those names."""
+    recordings: dict[str, dict[tuple[datetime.date, str], list[Record]]] = defaultdict(dict)
+    for record in sorted(records, key=lambda record: record["sentence_index"]):
+        name = record["media_uri"] if audio.matches(record["media_uri"] or "/") else path
+        recordings[name].setdefault((record["broadcast_date"], record["story_id"]), []).append(record)
+    for name, stories in recordings.items():
+        _, measure = audio.measured(name)
+        for rows in stories.values():
+            for row, sentence in zip(rows, measure(list(map(sentence_of, rows))), strict=True):
+                row["features"] = sentence.features
+    return list(recordings)

@@ -1,250 +1,184 @@
-"""Takes each transcript to the archive, and tells what became of it."""
+"""One run: skips the files that are unchanged, has workers convert the others, and stores them in order."""
 
 import contextlib
-import dataclasses
-import datetime
 import functools
 import hashlib
-import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import IO, Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
-from sdsum.console import counted
+from sdsum.console import progress
 from sdsum.ingest import names
-from sdsum.ingest.archive import Archive, Origin, StoryKey
-from sdsum.ingest.audio import Audio
-from sdsum.ingest.rows import read_rows
-from sdsum.ingest.rundown import Rundown, Slot
-from sdsum.ingest.speech import Recording, letters
-from sdsum.ingest.stories import UNLISTED, Labels, Record, Story, records_of, stories_of
-from sdsum.ingest.transcripts import MAX_TRANSCRIPT_BYTES, SUFFIXES, is_table, read_transcript
-from sdsum.input.listing import Scope
-from sdsum.storage import File, is_local, storage_for
+from sdsum.ingest.converting import Converted, OtherFormatError, Task, convert
+from sdsum.ingest.deliveries import Delivery, Earlier, as_deliveries
+from sdsum.ingest.folder import Folder
+from sdsum.ingest.options import CUTTING, Options, changed_options
+from sdsum.ingest.sources import Listing, Sources, real_path, shown
+from sdsum.ingest.storing import Changes, store
+from sdsum.ingest.transcripts import NotATranscript, check_size, is_table
+from sdsum.storage import ConflictError, File, storage_for
+from sdsum.tables import workbooks
 from sdsum.tables.reader import TableError, encoding_fault
-from sdsum_core.inputs import Sentence
+from sdsum.workers import cores, run_tasks
 
 _HEAD_BYTES = 1 << 20
-_EXCERPT = 300  # letters from each end
+_BYTES_PER_WORKER = 1 << 20  # about a CPU second; less does not pay for a process
+_FILE_BYTES = 10_000  # what any file costs, however small
+_AUDIO_BYTES_PER_BYTE = 50
+_ATTEMPTS = 3
 
 
-@dataclass(frozen=True)
-class Options:
-    encoding: str = "utf-8"
-    date: datetime.date | None = None
-    channel: str | None = None
-    programme: str | None = None
-    rundown: Rundown | None = None
-    audio: Audio | None = None
+@dataclass
+class FileResult:
+    path: str
+    state: Literal["written", "unchanged", "other format", "passed over", "set aside"]
+    reason: str | None = None
+    changes: Changes = field(default_factory=Changes)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    state: Literal["written", "unchanged", "passed over", "set aside"]
-    notes: Sequence[str] = ()
-    story_count: int = 0
-    gone: frozenset[StoryKey] = frozenset()
-
-
-def list_transcripts(paths: Iterable[str], rundown: str | None) -> list[File]:
-    """Of several formats of one recording, the one that tells the most comes first."""
-    files = [file for file in Scope.of(paths, SUFFIXES).files() if file.path != rundown]
-    transcribed = {names.parts(file.path) for file in files if names.suffix(file.path) in SUFFIXES}
-    # `news/*` matches the media too.
-    files = [f for f in files if names.suffix(f.path) in SUFFIXES or names.parts(f.path) not in transcribed]
-    return sorted(files, key=lambda file: (names.parts(file.path), names.rank(file.path, SUFFIXES)))
-
-
-def ingest_all(files: Iterable[File], archive: Archive, options: Options) -> Iterator[Outcome]:
+class Run:
     """A fault of a transcript sets it aside; a fault of the output, such as a full disk, ends the run."""
-    seen: set[str] = set()
-    for file in files:
-        try:
-            yield _Transcript(file, archive, options).ingest(seen)
-        except UnicodeError:
-            yield Outcome("set aside", [encoding_fault(options.encoding, "--encoding")])
-        except (ValueError, TableError) as error:
-            yield Outcome("set aside", [str(error).removeprefix(f"{file.path}: ")])
-        seen.add(_real(file.path))
 
+    def __init__(self, listing: Listing, folder: Folder, options: Options, workers: int | None) -> None:
+        self._listing, self._folder, self._options, self._workers = listing, folder, options, workers
+        self._sources = Sources()
+        self._best_format: dict[tuple[str, ...], str] = {}  # the first source of each folder and stem
 
-def _real(path: str) -> str:
-    """A folder that is reached through a link is still the same folder."""
-    folder, name = os.path.split(path)
-    return os.path.join(os.path.realpath(folder), name) if is_local(path) else path
+    def results(self) -> Iterator[FileResult]:
+        yield from (FileResult(path, "passed over", why) for path, why in self._listing.passed_over.items())
+        tasks = []
+        with progress("Checking", len(self._listing.transcripts)) as advance:
+            for file in self._listing.transcripts:
+                try:
+                    checked = self._checked(file)
+                except (ValueError, OSError) as error:
+                    checked = self._refusal(file, error)
+                if isinstance(checked, Task):
+                    tasks.append(checked)
+                else:
+                    yield checked
+                advance(1)
 
+        # Lesser formats wait for the better, and tables for the transcripts that they may correct.
+        speech = [task for task in tasks if not task.is_table]
+        best = [task for task in speech if self._best_format[names.parts(task.source)] == task.source]
+        lesser = [task for task in speech if self._best_format[names.parts(task.source)] != task.source]
+        with progress("Ingesting", sum(map(self._cost, tasks))) as advance:
+            for batch in (best, lesser, [task for task in tasks if task.is_table]):
+                for task, converted in self._converted(list(map(self._with_earlier, batch))):
+                    if isinstance(converted, Exception):
+                        yield self._refusal(task.file, converted)
+                    else:
+                        yield self._stored(Delivery(task, converted, self._options))
+                    advance(self._cost(task))
 
-@contextlib.contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ValueError(f"cannot be read: {error}") from None
-
-
-@dataclass(frozen=True)
-class _Transcript:
-    file: File
-    archive: Archive
-    options: Options
-
-    def ingest(self, seen: set[str]) -> Outcome:
-        with _reading(), self._open() as stream:
+    def _checked(self, file: File) -> Task | FileResult:
+        """Return the task of ingesting the file, or why there is none."""
+        suffix, options = names.suffix(file.path), self._options
+        with storage_for(file.path).open(file.path) as stream:
             head = stream.read(_HEAD_BYTES)
-            table = is_table(head, names.suffix(self.file.path), self.options.encoding)
-            if not table and self.file.size > MAX_TRANSCRIPT_BYTES:
-                raise ValueError(f"it is past the limit of {MAX_TRANSCRIPT_BYTES >> 20} MB; split it")
+            table = suffix in workbooks.SUFFIXES or is_table(head, suffix, options.encoding)
+            if not table:
+                check_size(head, file.size, suffix)
             digest = hashlib.sha256(head)
             while more := stream.read(_HEAD_BYTES):
                 digest.update(more)
-        origin = Origin(_real(self.file.path), digest.hexdigest(), self._date_if_known())
-        made = self.archive.made_from(origin)
-        if made and all(self._still_holds(stored.origin, len(made)) for stored in made):
-            return Outcome("unchanged")
-        return self._ingest_table(origin) if table else self._ingest_speech(origin, seen)
+        task = Task(file, real_path(file.path), digest.hexdigest(), table)
+        if task.source in self._sources.digests:
+            return FileResult(file.path, "unchanged")  # it was also listed through a link
+        self._sources.digests[task.source] = task.digest
+        if not table:
+            self._best_format.setdefault(names.parts(task.source), task.source)
 
-    def _ingest_speech(self, origin: Origin, seen: set[str]) -> Outcome:
-        with _reading(), self._open() as stream:
-            recordings = read_transcript(stream.read(), names.suffix(self.file.path), self.options.encoding)
-        paths = self._paths_of(recordings)
-        said = letters("".join(span.text for one in recordings for track in one.tracks for span in track))
-        excerpt = said[:_EXCERPT] + said[_EXCERPT:][-_EXCERPT:]
-        origin = dataclasses.replace(origin, options=self._options(paths), recordings=paths, excerpt=excerpt)
-        if (other := self.archive.other_format(origin)) and other.origin.source in seen:
-            return Outcome("passed over")
+        own = as_deliveries(self._folder.having("source", task.source))
+        if not options.force and any(self._is_unchanged(task, earlier) for earlier in own):
+            return FileResult(file.path, "unchanged")
+        for later in () if options.treat_as or own else self._folder.having("outdates", task.source):
+            if later.header.outdates[task.source] == task.digest:
+                return FileResult(file.path, "passed over", f"{shown(later.header.source)} has replaced it")
+        options.slots(file.path)  # so that the rundown knows that its rows were wanted
+        return task
 
-        name = self.archive.name_for(origin)
-        stories: dict[StoryKey, list[Record]] = {}
-        given, notes = [], []
-        for recording, path in zip(recordings, paths, strict=True):
-            prefix = name if len(recordings) == 1 else f"{name}/{path.rpartition('/')[2]}"
-            for story, labels in self._stories(recording, path, prefix):
-                key = labels.broadcast_date, labels.story_id
-                if key in stories:
-                    raise ValueError(f"two of its stories would both be {labels.story_id}; rename one")
-                stories[key] = list(records_of(story, labels))
-                given += [key] if story.slot and story.slot.story_id else []
-                notes += self._notes(story, labels)
-        self.archive.check_unclaimed(name, given)
-        written, gone = self.archive.write(name, origin, self.archive.revised(name, stories), given)
-        return Outcome("written", notes, len(written), frozenset(gone))
-
-    def _stories(self, recording: Recording, path: str, prefix: str) -> Iterator[tuple[Story, Labels]]:
-        options = self.options
-        stories = stories_of(recording, self._slots(path))
-        address = None
-        if options.audio:
-            with _reading():
-                address, measure = options.audio.measured(path)
-            stories = [story._replace(sentences=measure(story.sentences)) for story in stories]
-        for story in stories:
-            slot = story.slot
-            labels = Labels(
-                story_id=slot.story_id or f"{prefix}/{slot.story}" if slot else prefix,
-                broadcast_date=(slot and slot.date) or self._date(path),
-                language=recording.language,
-                channel=(slot and slot.channel) or options.channel,
-                programme=(slot and slot.programme) or options.programme,
-                media_uri=(slot and slot.media_uri) or address,
-            )
-            yield story, labels
-
-    def _notes(self, story: Story, labels: Labels) -> list[str]:
-        if not story.sentences:
-            return [f"{labels.story_id} has no speech"]
-        if story.slot and story.slot.story == UNLISTED:
-            outside = counted(len(story.sentences), "sentence")
-            return [f"{outside} outside the rundown's stories, kept as {labels.story_id}"]
-        if self.options.rundown and not story.slot:
-            return [f"not in the rundown, so kept whole as {labels.story_id}"]
-        return []
-
-    def _ingest_table(self, origin: Origin) -> Outcome:
-        if self._slots(self.file.path):
-            raise ValueError("its rows already have a story_id; take it out of the rundown")
-        records: Iterable[Record] = self._rows()
-        paths = [self.file.path]
-        if self.options.audio:
-            records = list(records)
-            paths = self._measure_rows(records, self.options.audio)
-        origin = dataclasses.replace(origin, options=self._options(paths), recordings=tuple(paths))
-        written, gone = self.archive.write(self.archive.name_for(origin), origin, records)
-        return Outcome("written", (), len(written), frozenset(gone))
-
-    def _rows(self) -> Iterator[Record]:
-        date = functools.cache(lambda: self._date(self.file.path))
-        with _reading(), self._open() as stream:
-            for record in read_rows(stream, self.file.path, self.options.encoding, date):
-                record["channel"] = record["channel"] or self.options.channel
-                record["programme"] = record["programme"] or self.options.programme
-                yield record
-
-    def _measure_rows(self, records: list[Record], audio: Audio) -> list[str]:
-        """A story's audio is named by its `media_uri`, or else as the table is. Returns those names."""
-        stories: dict[str, dict[StoryKey, list[Record]]] = defaultdict(lambda: defaultdict(list))
-        for record in sorted(records, key=lambda record: record["sentence_index"]):
-            named = record["media_uri"] if audio.matches(record["media_uri"] or "/") else self.file.path
-            stories[named][record["broadcast_date"], record["story_id"]].append(record)
-        for path, recorded in stories.items():
-            with _reading():
-                _, measure = audio.measured(path)
-            for rows in recorded.values():
-                sentences = [
-                    Sentence("", row["start_s"], row["end_s"], features=row["features"]) for row in rows
-                ]
-                for row, sentence in zip(rows, measure(sentences), strict=True):
-                    row["features"] = sentence.features
-        return list(stories)
-
-    def _open(self) -> IO[bytes]:
-        return storage_for(self.file.path).open(self.file.path)
-
-    def _paths_of(self, recordings: Sequence[Recording]) -> tuple[str, ...]:
-        """Where a transcript holds several recordings, each goes by its own name, as if it lay beside it."""
-        if len(recordings) == 1:
-            return (self.file.path,)
-        folder = self.file.path.rpartition("/")[0]
-        stems = [names.stem(recording.name or "") for recording in recordings]
-        if not all(stems) or len(set(stems)) < len(stems):
-            stems = [f"{stem or 'recording'}-{number}" for number, stem in enumerate(stems, 1)]
-        return tuple(f"{folder}/{stem}" for stem in stems)
-
-    def _slots(self, path: str) -> list[Slot]:
-        return self.options.rundown.slots(path) if self.options.rundown else []
-
-    def _date(self, path: str) -> datetime.date:
-        if self.options.date:
-            return self.options.date
-        with contextlib.suppress(ValueError):
-            return names.date_in(names.stem(path))
-        return names.date_in(names.stem(self.file.path))
-
-    def _date_if_known(self) -> str | None:
-        with contextlib.suppress(ValueError):
-            return str(self._date(self.file.path))
-        return None
-
-    def _still_holds(self, earlier: Origin, file_count: int) -> bool:
-        """An option left out changes nothing, nor does a rundown or an audio folder with only newer files."""
-        given = self._options(earlier.recordings)
-        if self.options.audio and "--audio" not in given | dict(earlier.options):
+    def _is_unchanged(self, task: Task, earlier: Earlier) -> bool:
+        """Return whether the content and options are as before. A rundown of other files changes nothing."""
+        header, options = earlier.header, self._options
+        if header.digest != task.digest or header.file_count != len(earlier.files):
             return False
-        return earlier.file_count == file_count and given.items() <= earlier.options.items()
+        given = options.digests(task.file.path, header.recordings, task.is_table)
+        if options.audio and "--audio" not in given | dict(header.options):
+            return False
+        # An earlier release may have read the name otherwise.
+        named = "--date" not in header.options and header.date and options.date_or_none(task.file.path)
+        return not changed_options(given, header.options) and (not named or str(named) == header.date)
 
-    def _options(self, paths: Sequence[str]) -> dict[str, str]:
-        options = self.options
-        audio = options.audio
-        given = {
-            "--date": options.date,
-            "--encoding": options.encoding != "utf-8" and options.encoding,
-            "--channel": options.channel,
-            "--programme": options.programme,
-            "--rundown": [slot._replace(line=0) for path in paths for slot in self._slots(path)],
-            "--audio": audio and [file for path in paths for file in audio.matches(path)],
-        }
-        return {
-            name: hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
-            for name, value in given.items()
-            if value
-        }
+    def _with_earlier(self, task: Task) -> Task:
+        """Return the task with the stored files that its worker needs."""
+        if task.is_table:
+            return task
+        folder, options = self._folder, self._options
+        if (best := self._best_format[names.parts(task.source)]) != task.source:
+            better = [
+                s for s in folder.having("source", best) if s.header.digest == self._sources.digests[best]
+            ]
+            if not folder.having("source", task.source):
+                task = task._replace(better_format=folder.paths(better))
+        for earlier in () if options.force else as_deliveries(folder.having("digest", task.digest)):
+            header = earlier.header
+            if header.source == task.source or self._sources.is_gone(header):
+                with contextlib.suppress(ValueError):  # the worker reports a fault of the rundown
+                    given = options.digests(task.file.path, [task.file.path], False)
+                    whole = header.file_count == len(earlier.files) and "--rundown" not in header.options
+                    if whole and not changed_options(given, header.options) & CUTTING:
+                        return task._replace(keep_cut_of=folder.paths(earlier.files))
+        return task
+
+    def _converted(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Converted | Exception]]:
+        """Yield each task and its result, in order, so that the workers' speed decides nothing."""
+        workers = self._workers or min(cores(), sum(map(self._cost, tasks)) // _BYTES_PER_WORKER)
+        if workers > 1 and self._options.stories != "whole" and not all(task.is_table for task in tasks):
+            self._options.models.finder  # noqa: B018  (loaded here, it is shared by the workers)
+        work = functools.partial(_convert_or_refuse, options=self._options)
+        early: dict[str, Converted | Exception] = {}
+        with contextlib.closing(run_tasks(work, tasks, workers)) as finished:
+            for task in tasks:
+                while task.source not in early:
+                    done, converted = next(finished)
+                    early[done.source] = converted
+                yield task, early.pop(task.source)
+
+    def _cost(self, task: Task) -> int:
+        audio = self._options.audio.matches(task.file.path) if self._options.audio else []
+        return _FILE_BYTES + task.file.size + sum(file.size for file in audio) // _AUDIO_BYTES_PER_BYTE
+
+    def _stored(self, delivery: Delivery) -> FileResult:
+        file = delivery.task.file
+        for _ in range(_ATTEMPTS):
+            try:
+                return FileResult(file.path, "written", changes=store(delivery, self._folder, self._sources))
+            except ValueError as error:
+                return self._refusal(file, error)
+            except ConflictError:  # an object store has no lock
+                self._folder.refresh()
+        return FileResult(file.path, "set aside", "another run keeps changing its Avro; ingest it again")
+
+    def _refusal(self, file: File, error: Exception) -> FileResult:
+        reason = str(error).removeprefix(f"{file.path}: ")
+        other_workbook = names.suffix(file.path) in workbooks.SUFFIXES and "no column named" in reason
+        if isinstance(error, OtherFormatError):
+            return FileResult(file.path, "other format")
+        if (isinstance(error, NotATranscript) or other_workbook) and file.path not in self._listing.named:
+            return FileResult(file.path, "passed over", reason)
+        if isinstance(error, UnicodeError):
+            reason = encoding_fault(self._options.encoding, "--encoding")
+        elif isinstance(error, OSError):
+            reason = f"cannot be read: {error}"
+        return FileResult(file.path, "set aside", reason)
+
+
+def _convert_or_refuse(task: Task, options: Options) -> Converted | Exception:
+    try:
+        return convert(task, options)
+    except UnicodeError:
+        return UnicodeError()  # the original holds the whole file
+    except (ValueError, TableError, OSError, OtherFormatError) as error:
+        return error.with_traceback(None)

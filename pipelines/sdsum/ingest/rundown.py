@@ -1,126 +1,181 @@
-"""A bulletin's running order: which story fills which stretch of which recording."""
+"""Reads a rundown: which story fills which stretch of which recording."""
 
 import datetime
 import itertools
 import math
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import IO, Any, NamedTuple
 
 from sdsum.ingest import names
+from sdsum.ingest.kinds import KindColumn
 from sdsum.storage import storage_for
 from sdsum.tables import cells
 from sdsum.tables.reader import Column, TableError, read_table
 from sdsum_core.errors import UsageError
 
+LABELS = ("date", "channel", "programme", "media_uri")  # once for a recording is enough
+# A spreadsheet would run a cell that starts so, unless an apostrophe comes first.
+FORMULA = re.compile(r"'*[-=+@＝＋－＠]")
+
+_NO_START = -1.0
+_SLACK_S = 1.0  # times rounded to seconds can overlap by this much
 _COLUMNS = [
     Column("file", cells.text, required=True, aliases=("filename", "transcript", "recording")),
-    Column("story", cells.text, required=True, aliases=("story_id", "slug")),
+    Column("story", cells.text, aliases=("story_id", "slug")),
     Column("story_id", cells.text),
-    Column("start", cells.seconds, required=True, aliases=("start_s", "start_time", "in")),
+    Column("start", cells.seconds, required=True, aliases=("start_s", "start_time", "in"), default=_NO_START),
     Column("end", cells.seconds, aliases=("end_s", "end_time", "out")),
     Column("duration", cells.seconds),
     Column("date", cells.date, aliases=("broadcast_date", "air_date")),
     Column("channel", cells.text),
     Column("programme", cells.text, aliases=("program",)),
     Column("media_uri", cells.text),
+    Column("kind", cells.text),
+    Column("title", cells.text),
+    Column("first_words", cells.text),
 ]
-_SLACK_S = 1.0  # times rounded to seconds can overlap by this much
 
 
 class Slot(NamedTuple):
+    """A row of a rundown."""
+
     line: int
     file: str
-    story: str
+    story: str | None  # None to name the story by its start
     story_id: str | None
     start: float
     end: float
-    date: datetime.date | None
-    channel: str | None
-    programme: str | None
-    media_uri: str | None
+    date: datetime.date | None = None
+    channel: str | None = None
+    programme: str | None = None
+    media_uri: str | None = None
+    kind: str | None = None
+    title: str | None = None
+    first_words: str | None = None
+    untimed: bool | None = None  # only its first words place it; `start` is as far as the rows above reach
+
+    def __repr__(self) -> str:
+        # Stored digests are made from this text, so the fields that format 1 lacked show only when set.
+        later = self._fields[self._fields.index("kind") :]
+        shown = {name: value for name, value in self._asdict().items() if value or name not in later}
+        return f"Slot({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
 
 class Rundown:
-    def __init__(self, slots: Sequence[Slot], transcripts: Sequence[str]) -> None:
+    def __init__(self, slots: Sequence[Slot], transcripts: Sequence[str], notes: Sequence[str]) -> None:
+        self.notes = notes
         by_file = defaultdict(list)
         for slot in slots:
             by_file[names.parts(slot.file)].append(slot)
-        self._orders = {file: _in_order(listed) for file, listed in by_file.items()}
-        self._unused = set(self._orders)
-        self._claims: dict[tuple[str, ...] | None, dict[tuple[str, ...], str]] = defaultdict(dict)
+        self._slots = {file: in_order(listed) for file, listed in by_file.items()}
+        self._unused = set(self._slots)
+        # For each file that the rundown names, the transcripts that it could mean, by their folders.
+        self._meant: dict[tuple[str, ...] | None, dict[tuple[str, ...], str]] = defaultdict(dict)
         for path in transcripts:
-            self._claims[self._entry(path)][names.parts(path)[:-1]] = path
-        self._unclaimed = {
-            file[-1]: order[0] for file, order in self._orders.items() if file not in self._claims
-        }
+            self._meant[self.entry(path)][names.parts(path)[:-1]] = path
+        self._unmatched = {file[-1]: rows[0] for file, rows in self._slots.items() if file not in self._meant}
 
     def slots(self, path: str) -> list[Slot]:
-        """The recording's stories in order of time, without overlaps; none if it is not listed."""
-        if (entry := self._entry(path)) is None:
-            if near := self._unclaimed.get(names.parts(path)[-1]):
+        """Return the recording's rows in order of time, without overlaps; none if it is not listed."""
+        if (entry := self.entry(path)) is None:
+            if near := self._unmatched.get(names.parts(path)[-1]):
                 raise ValueError(
                     f"line {near.line} of the rundown has its name in another folder, as {near.file}; "
                     "correct or drop the folder there, or ingest this file without --rundown"
                 )
             return []
         self._unused.discard(entry)
-        order = self._orders[entry]
-        if len(rivals := list(self._claims[entry].values())) > 1:
+        slots = self._slots[entry]
+        if len(meant := list(self._meant[entry].values())) > 1:
             raise ValueError(
-                f"line {order[0].line} of the rundown could mean {rivals[0]} or {rivals[1]}; "
-                f"write the folder before {order[0].file}"
+                f"line {slots[0].line} of the rundown could mean {meant[0]} or {meant[1]}; "
+                f"write the folder before {slots[0].file}"
             )
-        return order
+        return slots
 
     def unused(self) -> list[str]:
-        return [order[0].file for entry, order in self._orders.items() if entry in self._unused]
+        """Return the files that the rundown lists and nobody has asked for."""
+        return [slots[0].file for entry, slots in self._slots.items() if entry in self._unused]
 
-    def _entry(self, path: str) -> tuple[str, ...] | None:
-        return next((tail for tail in names.tails(path) if tail in self._orders), None)
+    def entry(self, path: str) -> tuple[str, ...] | None:
+        """Return the name under which the rundown lists this file, if it does."""
+        return next((tail for tail in names.tails(path) if tail in self._slots), None)
 
 
 def read_rundown(path: str, encoding: str, transcripts: Sequence[str]) -> Rundown:
     storage = storage_for(path)
     if not storage.stat(path):
         raise UsageError(f"{path}: there is no such file; check the path after --rundown")
+    kinds = KindColumn()
     try:
         with storage.open(path) as stream:
-            slots = []
-            for line, row in read_table(stream, path, _COLUMNS, encoding, "--rundown-encoding"):
-                duration = row.pop("duration")
-                if row["end"] is None:
-                    row["end"] = math.inf if duration is None else row["start"] + duration
-                slots.append(Slot(line, **row))
+            slots = list(_slots(stream, path, encoding, kinds))
         if not slots:
             raise ValueError("it has a header but no stories")
-        return Rundown(slots, transcripts)
+        return Rundown(slots, transcripts, kinds.notes)
     except TableError as error:
         raise UsageError(str(error)) from None
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
 
 
-def _in_order(slots: list[Slot]) -> list[Slot]:
-    """Sorted, with open ends closed, and with what is written once for a recording on all of its rows."""
+def is_rundown(stream: IO[bytes], path: str, encoding: str) -> bool:
+    """Return whether a table has the columns that a rundown needs, and no column of text."""
+    needed = [Column(c.name, cells.text, True, c.aliases, "") for c in _COLUMNS if c.required]
+
+    def has(columns: Sequence[Column]) -> bool:
+        stream.seek(0)
+        try:
+            return bool(next(read_table(stream, path, columns, encoding), None))
+        except TableError:
+            return False
+
+    return has(needed) and not has([Column("text", cells.text, required=True, default="")])
+
+
+def _slots(stream: IO[bytes], path: str, encoding: str, kinds: KindColumn) -> Iterator[Slot]:
+    reached: dict[str, float] = {}
+    for line, cells_read in read_table(stream, path, _COLUMNS, encoding, "--rundown-encoding"):
+        row = {name: _without_apostrophe(value) for name, value in cells_read.items()}
+        if row["start"] == _NO_START:
+            if not row["first_words"]:
+                raise ValueError(f"line {line} has no start; fill it in, or delete the row")
+            row |= {"start": reached.get(row["file"], 0.0), "untimed": True}
+        row["kind"] = kinds.read(row["kind"], line)
+        duration = row.pop("duration")
+        if row["end"] is None:
+            row["end"] = math.inf if duration is None else row["start"] + duration
+        reached[row["file"]] = row["start"] if row["end"] == math.inf else row["end"]
+        yield Slot(line, **row)
+
+
+def _without_apostrophe(value: Any) -> Any:
+    return value.removeprefix("'") if isinstance(value, str) and FORMULA.match(value) else value
+
+
+def in_order(slots: Sequence[Slot]) -> list[Slot]:
+    """Return one recording's rows sorted, with open ends closed, and its labels on every row."""
     shared: dict[str, Any] = {}
-    for field in ("date", "channel", "programme", "media_uri"):
+    for field in LABELS:
         given = {getattr(slot, field) for slot in slots} - {None}
         shared[field] = given.pop() if len(given) == 1 else None
     for slot in slots:
         if slot.end < slot.start:
-            raise ValueError(f"line {slot.line}: {slot.story} ends before it starts")
-    # A row that was pasted twice counts once.
-    distinct = {slot._replace(line=0): slot for slot in reversed(slots)}.values()
+            raise ValueError(f"line {slot.line}: {slot.story or 'the story'} ends before it starts")
+    # A row that was pasted twice counts once; but rows without times may well be alike.
+    distinct = {slot if slot.untimed else slot._replace(line=0): slot for slot in reversed(slots)}.values()
     ordered = sorted(distinct, key=lambda slot: (slot.start, slot.end, slot.line))
     closed = []
     for slot, following in itertools.zip_longest(ordered, ordered[1:]):
         end = slot.end
         if following and end > following.start:
-            if following.start == slot.start or following.start + _SLACK_S < end < math.inf:
+            together = following.start == slot.start and not following.first_words
+            if together or following.start + _SLACK_S < end < math.inf:
+                both = f"{slot.story} and {following.story}" if slot.story and following.story else "stories"
                 raise ValueError(
-                    f"lines {slot.line} and {following.line}: {slot.story} and {following.story} overlap; "
-                    "end one where the other starts"
+                    f"lines {slot.line} and {following.line}: {both} overlap; end one where the other starts"
                 )
             end = following.start
         lacking = {field: value for field, value in shared.items() if getattr(slot, field) is None}

@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import fastavro
@@ -5,6 +6,26 @@ import pytest
 from click.testing import CliRunner
 
 from sdsum.cli import main
+from sdsum_core.stories.finder import StoryFinder
+from sdsum_core.stories.segments import Segment
+
+REAL_FIND = StoryFinder.find
+
+
+@pytest.fixture(autouse=True)
+def finder_of_cue_words(monkeypatch):
+    """Cuts before "Next" and "Buy", so that these tests hold whatever the built-in model has learnt."""
+
+    def find(_, sentences):
+        firsts = [
+            n for n, one in enumerate(sentences) if not n or one.text.lower().startswith(("next", "buy"))
+        ]
+        return [
+            Segment(first, stop - 1, "advert" if sentences[first].text.startswith("Buy") else "story", 0.75)
+            for first, stop in itertools.pairwise([*firsts, len(sentences)])
+        ]
+
+    monkeypatch.setattr(StoryFinder, "find", find)
 
 
 @pytest.fixture

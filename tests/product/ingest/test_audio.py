@@ -69,7 +69,7 @@ def test_audio_of_one_name_is_told_apart_by_its_folder(write, ingest, records):
     for station, pitch in (("one", 100), ("two", 200)):
         write(f"media/{station}/20240325.wav", encoded(voice(pitch)))
         write(f"text/{station}/20240325.srt", srt(1))
-    ingest("text", "--audio", "media")
+    ingest("text", "--audio", "media", "--treat-as", "repeat")
     assert sorted(round(record["features"]["pitch_mean"]) for record in records()) == [100, 200]
     write("text/three/20240325.srt", srt(1))
     os.remove("media/two/20240325.wav")

@@ -3,12 +3,15 @@ import errno
 import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
-from sdsum.ingest import archive
-from sdsum.ingest.names import date_in
+from sdsum.ingest import stored
+from sdsum.ingest.folder import opened_folder
 
 DAY = datetime.date(2024, 3, 25)
 NEWS = "in/news-2024-03-25.srt"
@@ -29,38 +32,6 @@ def stories(records, field="text"):
 
 def stamps():
     return {path: path.stat().st_mtime_ns for path in Path("avro").rglob("*.avro")}
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        *(
-            "2024-03-25",
-            "news_2024_03_25_1900",
-            "cctv1.2024.3.25",
-            "20240325",
-            "r20240325190000",
-            "2024年3月25日新闻",
-        ),
-        *("25-03-2024", "25Mar2024", "2024-03-25T19-00-00", "19-00-2024-03-25", "id20249999-20240325"),
-    ],
-)
-def test_dates_in_names(name):
-    assert date_in(name) == DAY
-
-
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [
-        ("books-24-03-25", "no date"),
-        ("clip-1202403251", "no date"),
-        ("2024-03-25_2024-03-26", "more than one date"),
-        ("news-01-02-2024", "could be 2024-01-02 or 2024-02-01"),
-    ],
-)
-def test_a_date_is_never_guessed(name, message):
-    with pytest.raises(ValueError, match=message):
-        date_in(name)
 
 
 def test_the_date_is_the_rundowns_then_the_options_then_the_names(write, ingest, records):
@@ -84,16 +55,6 @@ def test_ingesting_again_by_any_route_touches_nothing(write, ingest, records):
     assert stamps() == before
 
 
-def test_files_of_one_name_do_not_collide_even_across_runs_and_outputs(write, sdsum, ingest, records):
-    for station in ("one", "two"):
-        sdsum("ingest", write(f"{station}/2024/20240325.srt", srt()), "--output", f"avro/{station}")
-    assert len(stories(records)) == 2
-    shutil.rmtree("avro")
-    ingest("one")
-    ingest("two")
-    assert list(stories(records).values()) == [LINES, LINES]
-
-
 def test_a_moved_file_stays_the_same_story(write, ingest, records):
     ingest(write(NEWS, srt()))
     before = records()
@@ -115,6 +76,7 @@ def test_several_formats_of_one_recording_are_one_story(write, ingest, records):
     (story_id,) = stories(records)
     write(NEWS, srt())
     write("in/news-2024-03-25.mp4", b"\0")
+    ingest("in/*")
     assert "1 passed over" in ingest("in/*")
     assert stories(records, "start_s") == {story_id: [1, 11, 21, 31]}
     ingest(write("in/news-2024-03-25.vtt", srt(["Quite other words."])))
@@ -136,6 +98,7 @@ def test_only_a_corrected_story_gets_a_higher_revision(write, ingest, records):
         (RUNDOWN, []),
         ("Late\r\nFile;Story;In;Out\r\nNEWS-2024-03-25.mp3;storm;29,5;\r\nnews-2024-03-25;bridge;10;30", []),
         (RUNDOWN + RUNDOWN, []),
+        ("file,story,start\nnews-2024-03-25,bridge,00:00:10:12\nnews-2024-03-25,storm,00:00:30;02", []),
         ("file,story,start,duration\nnews-2024-03-25,bridge,0:00:12,17\nnews-2024-03-25,storm,0:00:30,9", []),
         (("晚间新闻\n" + RUNDOWN).encode("gbk"), ["--rundown-encoding", "gb18030"]),
     ],
@@ -152,14 +115,6 @@ def test_a_story_in_parts_and_one_without_speech(write, ingest, records):
     ingest(write("n.srt", srt()), "--rundown", "r.csv", "--date", "2024-03-25")
     assert stories(records) == {"a": [LINES[0], LINES[3]], "b": LINES[1:3], "music": [""]}
     assert {record["channel"] for record in records()} == {"One"}
-
-
-def test_a_changed_rundown_replaces_the_stories_and_says_how_to_prune(write, ingest, records):
-    ingest(write(NEWS, srt()), "--rundown", write("r.csv", RUNDOWN))
-    output = ingest(NEWS, "--rundown", write("r.csv", RUNDOWN.replace("storm", "gale")))
-    assert set(stories(records)) == {"bridge", "gale", "(unlisted)"}
-    assert "/storm" in output
-    assert "--prune --since 2024-03-25 --until 2024-03-25" in output
 
 
 def test_a_forgotten_option_rewrites_nothing(write, ingest, records):
@@ -235,6 +190,10 @@ def test_unreadable_files_are_named_and_the_others_go_on(write, ingest, records)
         [NEWS, "--date", "01/02/2024"],
         [NEWS, "--encoding", "hex"],
         [NEWS, "--rundown", "no.csv"],
+        [NEWS, "--model", "no-model"],
+        [NEWS, "--date-pattern", "%d%m"],
+        [NEWS, "--media-url", "https://media.example/{stem.__class__}"],
+        [NEWS, "--write-rundown", NEWS],
     ],
 )
 def test_wrong_calls(write, ingest, arguments):
@@ -262,7 +221,8 @@ def test_a_damaged_avro_file_is_made_anew_and_a_later_format_is_refused(write, i
     path.write_bytes(path.read_bytes()[:-30])
     ingest(NEWS)
     assert list(stories(records).values()) == [LINES]
-    monkeypatch.setattr(archive, "FORMAT_VERSION", 0)
+    monkeypatch.setattr(stored, "FORMAT_VERSION", 0)
+    path.touch()
     assert "a later release of sdsum wrote it" in ingest(NEWS, status=1)
 
 
@@ -281,6 +241,8 @@ ROW = {
     "speaker": "Ann",
     "confidence": 0.5,
     "features": {"loud": 1.0},
+    "kind": "advert",
+    "title": "Weather",
 }
 
 
@@ -302,13 +264,92 @@ def test_rows_are_numbered_and_dated_where_the_table_does_not(write, ingest, rec
     assert "line 3: only some rows have a broadcast_date" in ingest("t.csv", status=1)
 
 
-def test_a_date_corrected_in_a_table_moves_its_story_and_a_new_day_adds_one(write, ingest, records):
-    ingest(write("t.csv", "story_id,date,text\na,2023-03-25,One\n"))
-    assert "--prune --since 2023-03-25" in ingest(write("t.csv", "story_id,date,text\na,2024-03-25,One\n"))
-    ingest(write("t.csv", "story_id,date,text\na,2024-03-26,Two\n"))
-    assert stories(records, "broadcast_date") == {"a": [DAY, DAY.replace(day=26)]}
-
-
 def test_a_folder_of_summaries_is_no_output(write, ingest):
     write("avro/_dataset.json", "{}")
     assert "holds summaries" in ingest(write("a-20240325.txt", "One."), status=2)
+
+
+@pytest.mark.parametrize(
+    ("header", "times"),
+    [("start,end", "1.5,3"), ("Start Time,End Time", "0:01.5,0:03"), ("start_ms,end_ms", "1500,3000")],
+)
+def test_times_of_rows_are_read_under_their_usual_headings(write, ingest, records, header, times):
+    ingest(write("t-20240325.csv", f"story_id,text,{header}\na,Rain.,{times}\n"))
+    assert [(record["start_s"], record["end_s"]) for record in records()] == [(1.5, 3)]
+
+
+def test_milliseconds_in_rows_are_not_taken_for_seconds(write, ingest):
+    assert "start_ms" in ingest(
+        write("t-20240325.csv", "story_id,text,start,end\na,Rain.,1500,3000\n"), status=1
+    )
+
+
+def test_a_misspelt_kind_is_refused_and_a_column_of_another_meaning_is_not_read(write, ingest, records):
+    assert "line 3: kind 'advrt'" in ingest(
+        write("t-20240325.csv", "story_id,text,kind\na,One,Link\nb,Two,advrt\n"), status=1
+    )
+    assert "not read" in ingest(write("t-20240325.csv", "story_id,text,kind\na,One,live\nb,Two,taped\n"))
+    assert [record["kind"] for record in records()] == [None, None]
+
+
+def test_a_rundown_may_be_a_workbook_with_kinds_and_titles(write, ingest, records):
+    book = openpyxl.Workbook()
+    book.active.append(["File", "Story", "Start", "Kind", "Title"])
+    book.active.append([NEWS, "hello", datetime.time(0, 0, 0), "Link"])
+    book.active.append([NEWS, 7, datetime.time(0, 0, 10), None, "Bridge opens"])
+    write(NEWS, srt())
+    book.save("r.xlsx")
+    ingest(NEWS, "--rundown", "r.xlsx")
+    assert stories(records, "kind") == {"hello": ["link"], "7": ["story"] * 3}
+    assert stories(records, "title") == {"hello": [None], "7": ["Bridge opens"] * 3}
+
+
+@pytest.mark.parametrize("hours", ["0", "10"])
+def test_a_rundown_may_count_from_zero_or_as_the_tape_does(write, ingest, records, hours):
+    write(NEWS, srt().replace("\n00:", "\n10:").replace("> 00:", "> 10:"))
+    ingest(NEWS, "--rundown", write("r.csv", RUNDOWN.replace(",0:", f",{hours}:00:")))
+    assert stories(records) == {"bridge": LINES[1:3], "storm": LINES[3:], "(unlisted)": LINES[:1]}
+
+
+def test_each_file_that_is_passed_over_is_named(write, ingest):
+    others = [write("in/notes.docx", b"PK"), write("in/late.mp3", b"ID3"), write("in/order.csv", RUNDOWN)]
+    write("in/news-2024-03-25.mp3", b"ID3")
+    write(NEWS, srt())
+    named = [line.partition(":")[0] for line in ingest("in").splitlines()[:-1]]
+    assert sorted(named) == sorted(f"Passed over {path}" for path in others)
+
+
+@pytest.mark.parametrize(
+    ("template", "address"),
+    [
+        ("https://media.example/{date}/{stem}.mp3", "https://media.example/2024-03-25/late%20%231.mp3"),
+        ("gs://tapes/{channel}/{date:%Y/%m}/{day}/{name}", "gs://tapes/One/2024/03/25/late #1.srt"),
+    ],
+)
+def test_media_addresses_come_from_a_template(write, ingest, records, template, address):
+    ingest(write("2024/03/25/late #1.srt", srt()), "--media-url", template, "--channel", "One")
+    assert {record["media_uri"] for record in records()} == {address}
+
+
+def test_a_second_ingest_waits_for_the_first(write, records):
+    write(NEWS, srt())
+    command = [sys.executable, "-m", "sdsum", "ingest", NEWS, "--output", "avro", "--stories", "whole"]
+    with opened_folder(os.path.abspath("avro")):
+        second = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        assert second.stderr.readline().startswith("Waiting for another ingest")
+        assert not records()
+    second.communicate()
+    assert second.returncode == 0
+    assert list(stories(records).values()) == [LINES]
+
+
+def test_workers_write_what_one_process_does(write, sdsum, ingest, records):
+    for day in range(20, 26):
+        write(f"in/2024-03-{day}.srt", srt([f"It is day {day}.", *LINES[1:]]))
+    write("in/2024-03-26.srt", b"\xff garbage")
+    written = []
+    for workers in ("1", "2"):
+        shutil.rmtree("avro", ignore_errors=True)
+        said = ingest("in", "--workers", workers, status=3)
+        written.append((said, [record | {"revision": 0} for record in records()]))
+    assert written[0] == written[1]

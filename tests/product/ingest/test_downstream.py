@@ -22,13 +22,20 @@ def test_a_shortened_transcript_wins_even_from_a_fresh_folder(write, ingest, sds
         assert list(published("sentence_count").values()) == [len(lines)]
 
 
-def test_the_advised_prune_leaves_exactly_the_new_rundowns_stories(write, ingest, sdsum):
+def test_a_changed_rundown_leaves_exactly_its_own_stories(write, ingest, sdsum):
     ingest(write(NEWS, srt()), "--rundown", write("r.csv", RUNDOWN))
     sdsum("summarize", "avro", "--output", "dataset", "--method", "lead")
     changed = RUNDOWN.replace("storm", "gale") + "news-2024-03-25,music,0:45,\n"
-    advice = ingest(NEWS, "--rundown", write("r.csv", changed)).splitlines()[-1]
-    sdsum(*advice.replace("DATASET", "dataset").split()[1:])
+    assert "Retired 1 earlier story" in ingest(NEWS, "--rundown", write("r.csv", changed))
+    sdsum("summarize", "avro", "--output", "dataset")
     assert published("flags") == {"bridge": [], "gale": [], "music": ["no-speech"], "(unlisted)": []}
+
+
+def test_a_transcript_named_as_beams_drafts_are_is_summarised(write, ingest, sdsum):
+    write("in/beam-temp-2024-03-25.srt", srt())
+    ingest("in")
+    sdsum("summarize", "avro", "--output", "dataset", "--method", "lead")
+    assert list(published("sentence_count").values()) == [4]
 
 
 def test_a_ranker_learns_which_sentence_was_stressed(write, ingest, sdsum):

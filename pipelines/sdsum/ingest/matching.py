@@ -1,0 +1,238 @@
+"""Decides which earlier deliveries a file replaces: it may correct one, repeat one, or be new.
+
+docs/ingest.md, "Ingesting again", has these rules as a table.
+"""
+
+import enum
+import re
+from dataclasses import dataclass, field
+
+from sdsum.ingest import dates, names
+from sdsum.ingest.deliveries import Delivery, Earlier, as_deliveries, modified
+from sdsum.ingest.fingerprints import SAME_SPEECH, SIMILAR, Fingerprint, Likeness
+from sdsum.ingest.folder import Folder
+from sdsum.ingest.sources import Sources, shown
+from sdsum.ingest.stored import id_hash
+from sdsum.ingest.transcripts import SUFFIXES
+
+_COPY_ENDING = re.compile(r"[-_. (]+(?!\d{3}|\d\d?(\D\d\d|h|[ap]m))\w.*")  # `-v2` or ` (1)`, but not `-1900`
+
+
+class Verdict(enum.IntEnum):
+    """What a file is to an earlier delivery. The highest counts."""
+
+    UNRELATED = 0
+    REPEAT = 1
+    UNCLEAR = 2
+    CORRECTION = 3
+
+
+@dataclass
+class Match:
+    replaced: list[Earlier] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Matcher:
+    new: Delivery
+    folder: Folder
+    sources: Sources
+    _likenesses: dict[str, Likeness] = field(default_factory=dict)
+
+    def match(self) -> Match:
+        """Return what the file replaces, or raise ValueError if that cannot be told."""
+        own = as_deliveries(self.folder.having("source", self.new.task.source))
+        match = Match([earlier for earlier in own if earlier.dates & self.new.dates])
+        if any(self._is_similar(earlier) or self._same_bytes(earlier) for earlier in match.replaced):
+            return match
+        verdicts = [
+            (self._at_same_path(earlier), earlier) for earlier in own if earlier not in match.replaced
+        ]
+        others = self._others()
+        if match.replaced:  # its speech is not what its path had, so another file may have been renamed to it
+            others = [earlier for earlier in others if self.sources.is_gone(earlier.header)]
+        verdicts += [(self._at_other_path(earlier), earlier) for earlier in others]
+        if not any(verdict for verdict, _ in verdicts):
+            return match
+        verdict, earlier = max(
+            (pair for pair in verdicts if pair[0]),
+            key=lambda pair: (pair[0], self._same_date(pair[1]), self._same_bytes(pair[1])),
+        )
+        treat_as = self.new.options.treat_as
+        if verdict >= Verdict.UNCLEAR and treat_as:
+            verdict = Verdict.CORRECTION if treat_as == "correction" else Verdict.UNRELATED
+        described = f"{shown(earlier.header.source)} of {min(earlier.dates)}"
+        if verdict == Verdict.UNCLEAR:
+            raise ValueError(
+                f"its speech is much the same as that of {described}; ingest it with --treat-as correction "
+                "if it replaces that, or with --treat-as repeat if it is a broadcast of its own"
+            )
+        if verdict == Verdict.CORRECTION:
+            match.replaced.append(earlier)
+            if earlier not in own and not self._goes_without_saying(earlier):
+                match.notes.append(f"it replaces {described}, which has the same speech")
+        elif verdict == Verdict.REPEAT:
+            match.notes.append(f"it repeats {described}; both are kept")
+        return match
+
+    def _others(self) -> list[Earlier]:
+        """Return the deliveries at other paths that may be of the same recording."""
+        task, folder = self.new.task, self.folder
+        slug = names.slug(task.source).casefold()
+        near = [
+            *folder.having("digest", task.digest),
+            *folder.resembling(self.new.fingerprint.sketch),
+            *(
+                s
+                for date in self.new.dates
+                for s in folder.having("date", date)
+                if s.name[:-9].casefold() == slug
+            ),
+        ]
+        sources = dict.fromkeys(
+            stored.header.source
+            for stored in near
+            if stored.is_table == task.is_table and stored.header.source != task.source
+        )
+        keys = {stored.key for stored in near}
+        return [
+            earlier
+            for source in sources
+            for earlier in as_deliveries(folder.having("source", source))
+            if any(stored.key in keys for stored in earlier.files)
+        ]
+
+    def _at_same_path(self, earlier: Earlier) -> Verdict:
+        """Judge a delivery of another date: either that date was wrong, or the path is used every day."""
+        new = self.new
+        if new.task.is_table:
+            return Verdict.CORRECTION if self._has_stories_of(earlier) else Verdict.UNRELATED
+        if self._same_bytes(earlier) and self._is_untouched(earlier):
+            return Verdict.CORRECTION
+        if dates.date_or_none(new.task.file.path):
+            two_dates_given = not new.takes_date_from_path and "--date" in earlier.header.options
+            return (
+                Verdict.UNRELATED if two_dates_given and not self._is_similar(earlier) else Verdict.CORRECTION
+            )
+        if not new.dates:  # `--date` is left out
+            return Verdict.CORRECTION if self._is_similar(earlier) else Verdict.UNRELATED
+        near = self._is_near(earlier) and self._likeness(earlier).same_times is not False
+        return Verdict.UNCLEAR if near else Verdict.UNRELATED
+
+    def _at_other_path(self, earlier: Earlier) -> Verdict:
+        contents = earlier.files[0].contents
+        labels = zip(self.new.labels, (contents.channel, contents.programme), strict=True)
+        gone, same_date = self.sources.is_gone(earlier.header), self._same_date(earlier)
+        other_labels = any(ours and theirs and ours != theirs for ours, theirs in labels)
+        moved = gone and self._same_bytes(earlier) and self._is_untouched(earlier)
+        if (other_labels and not moved) or not (gone or same_date):
+            return Verdict.UNRELATED
+        if self.new.task.is_table:
+            return Verdict.CORRECTION if gone and self._has_stories_of(earlier) else Verdict.UNRELATED
+        *our_folders, ours = names.parts(self.new.task.source)
+        *their_folders, theirs = names.parts(earlier.header.source)
+        if same_date and ours == theirs:
+            same_folder = our_folders == their_folders
+            return self._in_other_format(earlier) if same_folder else self._in_other_folder(earlier, gone)
+        return self._renamed(earlier) if gone else self._beside(earlier, ours, theirs)
+
+    def _in_other_format(self, earlier: Earlier) -> Verdict:
+        """Judge a delivery that differs only in its ending. None replaces a better one in the run."""
+        ours, theirs = (names.rank(path, SUFFIXES) for path in (self.new.task.source, earlier.header.source))
+        better = theirs < ours and self.sources.digests.get(earlier.header.source) == earlier.header.digest
+        same = self._same_bytes(earlier) or self._likeness(earlier).least >= SAME_SPEECH
+        return Verdict.CORRECTION if same and not better else Verdict.UNRELATED
+
+    def _in_other_folder(self, earlier: Earlier, gone: bool) -> Verdict:
+        """Judge a delivery of the same name and date: it was moved or corrected, or is another station's."""
+        if gone and self._same_bytes(earlier):
+            return Verdict.CORRECTION
+        if not self._is_similar(earlier) or (not gone and self._both_listed(earlier)):
+            return Verdict.UNRELATED
+        corrected = self._is_near(earlier) and self._likeness(earlier).same_times is not False
+        # Of two files that are new together, neither is known to be the later.
+        later = not self._same_bytes(earlier) and earlier.header.source not in self.sources.written
+        return Verdict.CORRECTION if corrected and (gone or later) else Verdict.UNCLEAR
+
+    def _renamed(self, earlier: Earlier) -> Verdict:
+        """Judge a delivery whose file is gone: it was renamed, or cleared away before its repeat came."""
+        if self._same_bytes(earlier):
+            if self._is_untouched(earlier):
+                return Verdict.CORRECTION
+            return Verdict.UNCLEAR if self._is_near(earlier) else Verdict.UNRELATED
+        same_times = self._likeness(earlier).same_times
+        if not self._is_near(earlier) or same_times is False:
+            return Verdict.UNRELATED
+        return Verdict.CORRECTION if same_times else Verdict.UNCLEAR
+
+    def _beside(self, earlier: Earlier, *stems: str) -> Verdict:
+        """Judge a delivery of the same date and another name, whose file is still there."""
+        shorter, longer = sorted(stems, key=len)
+        copied = longer.startswith(shorter) and _COPY_ENDING.fullmatch(longer, len(shorter))
+        if copied and not self._both_listed(earlier) and self._is_near(earlier):
+            return Verdict.REPEAT if self._likeness(earlier).same_times is False else Verdict.UNCLEAR
+        same = (
+            self.new.fingerprint.letters
+            and earlier.files[0].contents.sketch == self.new.fingerprint.sketch.hex()
+        )
+        return Verdict.REPEAT if same else Verdict.UNRELATED
+
+    def _has_stories_of(self, earlier: Earlier) -> bool:
+        """Return whether a table has the stories of an earlier one, by their ids and their text."""
+        ids = {id_hash(record["story_id"]) for part in self.new.converted.parts for record in part.records}
+        theirs = {one for stored in earlier.files for one in stored.contents.id_hashes}
+        if not ids & theirs:
+            return False
+        if self._same_bytes(earlier):
+            return True
+        kept = Fingerprint.of(self.folder.records(earlier.files)).share_in(self.new.fingerprint)
+        if not self._same_date(earlier):
+            return ids >= theirs and kept >= 0.95
+        same_stem = names.parts(earlier.header.source)[-1] == names.parts(self.new.task.source)[-1]
+        return self._is_similar(earlier) if same_stem else ids >= theirs and kept >= SIMILAR
+
+    def _same_date(self, earlier: Earlier) -> bool:
+        return bool(earlier.dates & self.new.dates) or keeps_date(self.new, earlier)
+
+    def _same_bytes(self, earlier: Earlier) -> bool:
+        return earlier.header.digest == self.new.task.digest
+
+    def _is_untouched(self, earlier: Earlier) -> bool:
+        return earlier.header.modified in (None, modified(self.new.task.file))
+
+    def _goes_without_saying(self, earlier: Earlier) -> bool:
+        same_stem = names.stem(earlier.header.source) == names.stem(self.new.task.source)
+        other_format = names.parts(earlier.header.source) == names.parts(self.new.task.source)
+        return other_format or (same_stem and self._same_bytes(earlier) and self._same_date(earlier))
+
+    def _both_listed(self, earlier: Earlier) -> bool:
+        """Return whether the rundown tells the two files apart."""
+        if not (rundown := self.new.options.rundown):
+            return False
+        ours, theirs = rundown.entry(self.new.task.file.path), rundown.entry(earlier.header.source)
+        return bool(ours and theirs and ours != theirs)
+
+    def _is_similar(self, earlier: Earlier) -> bool:
+        return self._likeness(earlier).most >= SIMILAR
+
+    def _is_near(self, earlier: Earlier) -> bool:
+        """Return whether nearly all the speech of one is in the other, and is a good part of it."""
+        likeness = self._likeness(earlier)
+        return likeness.most >= SAME_SPEECH and likeness.least >= SIMILAR
+
+    def _likeness(self, earlier: Earlier) -> Likeness:
+        if (key := earlier.files[0].key) not in self._likenesses:
+            stored = Fingerprint.of(self.folder.records(earlier.files))
+            self._likenesses[key] = self.new.fingerprint.likeness(stored)
+        return self._likenesses[key]
+
+
+def keeps_date(new: Delivery, earlier: Earlier) -> bool:
+    """Return whether an option gave the earlier delivery its date, and nothing has changed it since."""
+    return (
+        new.takes_date_from_path
+        and not new.options.force
+        and "--date" in earlier.header.options
+        and dates.date_or_none(new.task.source) in (None, dates.date_or_none(earlier.header.source))
+    )
