@@ -5,64 +5,72 @@ from typing import TYPE_CHECKING
 import click
 
 from sdsum.commands.options import DATE, read_options
-from sdsum.console import counted, note
+from sdsum.console import note
 from sdsum.input.faults import Reject
 from sdsum.input.options import ReadOptions
-from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, write_text
+from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, check_destinations, write_text
 from sdsum_core.errors import UsageError
 
 if TYPE_CHECKING:
     from sdsum.dataset.layout import Dataset
-    from sdsum.views.stories import ShownStory
+    from sdsum.views.running_order import Programme
 
 
 @click.command()
 @click.argument("folder", metavar="DIR")
 @click.option("--date", type=DATE, help="Only this broadcast date.")
-@click.option("--story", "story_id", metavar="ID", help="Only this story.")
+@click.option("--story", "story_id", metavar="ID", help="Only this story, with its transcript.")
+@click.option("--all-kinds", is_flag=True, help="Unfold headlines, adverts and links.")
 @click.option(
     "--input",
     "inputs",
     multiple=True,
     metavar="INPUT",
-    help="The sentences that were summarised, to show a day's transcripts with the chosen ones marked.",
+    help="The sentences that were summarised, to show a day's transcripts if the dataset has none.",
 )
+@click.option("--transcripts", is_flag=True, help="Show a day's transcripts, with the summaries marked.")
 @click.option("--html", type=LOCAL_FILE, help="Write a day as one web page; - is standard output.")
 @read_options
 def show(
     folder: str,
     date: datetime.date | None,
     story_id: str | None,
+    all_kinds: bool,
     inputs: tuple[str, ...],
+    transcripts: bool,
     html: str | None,
     selection: ReadOptions,
 ) -> None:
-    """Read the summaries in DIR, in the terminal or as a web page. With no date, the latest are shown."""
+    """Read DIR's programmes as running orders, in the terminal or as a web page. The default is the latest."""
     if date and (selection.since or selection.until):
         raise UsageError("give either --date, or --since and --until")
 
     from sdsum.dataset.layout import Dataset
     from sdsum.views.choosing import latest, read_transcripts, stories_of
-    from sdsum.views.terminal import print_story, standard_console
+    from sdsum.views.running_order import running_orders
 
+    if html:
+        check_destinations([html], inputs, folders=[folder])
     dataset = Dataset.open(folder)
     matching = _matching_dates(dataset, ReadOptions(date, date) if date else selection, story_id)
     shown = matching
-    if html or inputs:
+    if html or inputs or transcripts:
         shown = matching[-1:]
     elif not (story_id or selection.since or selection.until):
         shown = latest(dataset, matching)
 
     rejects: list[Reject] = []
-    console = standard_console()
+    in_full = bool(story_id or inputs or transcripts)
     for day in shown:
-        transcripts = read_transcripts(dataset, inputs, day, selection, rejects.append) if inputs else None
-        stories = stories_of(dataset, day, story_id, transcripts)
+        from_input = read_transcripts(dataset, inputs, day, selection, rejects.append) if inputs else None
+        stories = stories_of(dataset, day, in_full or bool(html), from_input)
+        programmes = running_orders(story for story in stories if story_id in (None, story.id))
         if html:
-            _write_page(html, day, stories)
+            _write_page(html, day, programmes, all_kinds or bool(story_id))
         else:
-            for story in stories:
-                print_story(console, story)
+            _print(programmes, in_full, all_kinds or bool(story_id))
+        if transcripts and not inputs and not any(story.transcript for story in stories):
+            note(f"{day} has no transcripts: store them with `summarize --transcripts`, or give --input.")
 
     if len(shown) < len(matching):
         note(
@@ -78,7 +86,7 @@ def show(
 def _matching_dates(
     dataset: Dataset, selection: ReadOptions, story_id: str | None
 ) -> Sequence[datetime.date]:
-    from sdsum.views.choosing import holding
+    from sdsum.views.choosing import dates_with
 
     published = list(dataset.dates())
     if not published:
@@ -88,19 +96,27 @@ def _matching_dates(
         raise UsageError(f"{dataset.root} has no such date; it runs from {published[0]} to {published[-1]}")
     if story_id is None:
         return dates
-    if found := list(holding(dataset, dates, story_id)):
+    if found := list(dates_with(dataset, dates, story_id)):
         return found
     searched = f"on {dates[0]}" if len(dates) == 1 else f"from {dates[0]} to {dates[-1]}"
     raise UsageError(f"{dataset.root} has no story {story_id!r} {searched}; leave out --story to see the ids")
 
 
-def _write_page(path: str, date: datetime.date, stories: list[ShownStory]) -> None:
-    from sdsum.views.day import day_page
+def _print(programmes: list[Programme], in_full: bool, all_kinds: bool) -> None:
+    from sdsum.views.terminal import print_running_order, print_stories, standard_console
 
-    write_text(path, day_page(date, stories))
+    console = standard_console()
+    for programme in programmes:
+        (print_stories if in_full else print_running_order)(console, programme, all_kinds)
+
+
+def _write_page(path: str, date: datetime.date, programmes: list[Programme], all_kinds: bool) -> None:
+    from sdsum.views.day import day_page
+    from sdsum.views.running_order import count_of
+
+    write_text(path, day_page(date, programmes, all_kinds))
+    parts = [part for programme in programmes for part in programme.parts]
     if path != STANDARD_OUTPUT:
-        click.echo(f"Wrote {counted(len(stories), 'story', 'stories')} of {date} to {path}.")
-    if astray := sum(story.notice is not None for story in stories):
-        note(
-            f"For {astray:,} of them, --input lacks the transcript that was summarised; the page says which."
-        )
+        click.echo(f"Wrote {count_of(parts)} of {date} to {path}.")
+    if lacking := sum(part.notice is not None for part in parts):
+        note(f"For {lacking:,} of them, --input lacks the transcript that was summarised; the page says which.")

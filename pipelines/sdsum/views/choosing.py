@@ -7,21 +7,23 @@ from itertools import pairwise
 from typing import Any
 
 from sdsum.dataset.layout import Dataset
+from sdsum.dataset.schema import SCHEMA
 from sdsum.input.faults import Reject
 from sdsum.input.options import Fields, ReadOptions
 from sdsum.views.stories import ShownStory
 
 ENOUGH_STORIES = 20
+_ALL_BUT_TRANSCRIPT = [name for name in SCHEMA.names if name != "transcript"]
 
-Transcripts = Mapping[str, Sequence[Mapping[str, Any]]]  # sentences by story id
+type Transcripts = Mapping[str, Sequence[Mapping[str, Any]]]  # sentences by story id
 
 
-def holding(dataset: Dataset, dates: Iterable[datetime.date], story_id: str) -> Iterator[datetime.date]:
+def dates_with(dataset: Dataset, dates: Iterable[datetime.date], story_id: str) -> Iterator[datetime.date]:
     return (date for date in dates if story_id in _story_ids(dataset, date))
 
 
 def latest(dataset: Dataset, dates: Sequence[datetime.date]) -> Sequence[datetime.date]:
-    """As many of the last dates as give enough to read."""
+    """Return as many of the last dates as it takes to show `ENOUGH_STORIES`."""
     stories = 0
     for taken, date in enumerate(reversed(dates), 1):
         stories += len(_story_ids(dataset, date))
@@ -31,19 +33,17 @@ def latest(dataset: Dataset, dates: Sequence[datetime.date]) -> Sequence[datetim
 
 
 def stories_of(
-    dataset: Dataset, date: datetime.date, story_id: str | None, transcripts: Transcripts | None
+    dataset: Dataset, date: datetime.date, with_transcripts: bool, from_input: Transcripts | None = None
 ) -> list[ShownStory]:
-    """In the order of broadcast, as far as the rows tell it."""
-    table = dataset.rows(date)
-    stories = [
-        ShownStory.of(
+    """Return a date's stories; none if it is not published."""
+    table = dataset.rows(date, None if with_transcripts else _ALL_BUT_TRANSCRIPT)
+    return [
+        ShownStory(
             {"broadcast_date": date, **row},
-            None if transcripts is None else transcripts.get(row["story_id"], ()),
+            None if from_input is None else from_input.get(row["story_id"], ()),
         )
         for row in (table.to_pylist() if table else ())
-        if story_id in (None, row["story_id"])
     ]
-    return sorted(stories, key=lambda story: story.running_order)
 
 
 def read_transcripts(
@@ -53,6 +53,7 @@ def read_transcripts(
     selection: ReadOptions,
     set_aside: Callable[[Reject], object],
 ) -> Transcripts:
+    """Return one date's sentences in the input, by story id."""
     from sdsum.input.archive import read_stories  # slow to import, and seldom needed
 
     transcripts = {}
@@ -69,7 +70,7 @@ def read_transcripts(
 
 
 def _fields(dataset: Dataset, given: Fields) -> Fields:
-    """What is left out is as the dataset remembers it, less the fields that only references have."""
+    """Return the given field names and time zone, or else those that the dataset remembers for sentences."""
     from sdsum.input.records import SENTENCES
 
     description = dataset.description()[0] or {}

@@ -1,14 +1,18 @@
 """The files that pages, reports and exports are written to."""
 
 import os
+from collections.abc import Sequence
+from pathlib import Path
 
 import click
+
+from sdsum_core.errors import UsageError
 
 STANDARD_OUTPUT = "-"
 
 
 class _LocalFile(click.Path):
-    """As a path, `gs://bucket/page.html` would make a folder named `gs:`."""
+    """A path on this machine. Taken as one, `gs://bucket/page.html` would make a folder named `gs:`."""
 
     def convert(
         self, value: str | os.PathLike[str], param: click.Parameter | None, ctx: click.Context | None
@@ -19,6 +23,28 @@ class _LocalFile(click.Path):
 
 
 LOCAL_FILE = _LocalFile(dir_okay=False, writable=True, readable=False, allow_dash=True)
+
+
+def check_destinations(files: Sequence[str], inputs: Sequence[str], folders: Sequence[str] = ()) -> None:
+    """Refuse to write one file twice, over a file that `inputs` stand for, or over one of sdsum's own.
+
+    `inputs` may be folders or globs. `folders` are datasets or models, where only pages may be replaced.
+    """
+    from sdsum.input.listing import AVRO_AND_TABLES, Scope
+    from sdsum.storage import absolute, is_local
+
+    paths = [Path(file).resolve() for file in files]
+    for file, path in zip(files, paths, strict=True):
+        if paths.count(path) > 1:
+            raise UsageError(f"{file} is given twice, and would be overwritten; give each its own file")
+        if file == STANDARD_OUTPUT or not path.exists():
+            continue
+        read = Scope.of(filter(is_local, map(absolute, inputs)), AVRO_AND_TABLES).files(may_be_empty=True)
+        if any(path.samefile(source.path) for source in read):
+            raise UsageError(f"{file} is part of the input, and would be overwritten; give another file")
+        for folder in folders:
+            if path.is_relative_to(Path(folder).resolve()) and path.suffix.lower() not in (".html", ".htm"):
+                raise UsageError(f"{file} is part of {folder}, and would be overwritten; give another file")
 
 
 def write_text(file: str, content: str) -> None:

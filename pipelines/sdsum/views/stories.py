@@ -1,59 +1,136 @@
-"""A story as it is shown: its row of the dataset and, where the input is at hand, its transcript."""
+"""A story as it is shown: its row of the dataset, its summary and, where there is one, its transcript."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Any
 
 from sdsum.console import counted
 from sdsum.views.plain import known_time
 
+type Sentence = Mapping[str, Any]
+
+# Each kind's name for one part and for several.
+KINDS = {
+    "story": ("story", "stories"),
+    "headlines": ("headlines", "sets of headlines"),
+    "advert": ("advert", "adverts"),
+    "link": ("link", "links"),
+}
+FLAGS = {
+    "incomplete": "Some of the transcript's sentences are missing, so the summary may miss something too.",
+    "no-speech": "Some or all of it has no speech, only music or other sounds.",
+    "repetition": "The speech recogniser repeated itself. The repeats were kept out of the summary.",
+    "credits": "The transcript has subtitle credits that nobody spoke. They were kept out of the summary.",
+    "over-budget": "No sentence was short enough for the length limit, so there is no summary.",
+    "part-withdrawn": "Some of its sentences were withdrawn.",
+}
+
 
 @dataclass(frozen=True)
 class Line:
+    """A sentence, and where to hear it."""
+
     index: int
     text: str
     start_s: float | None
+    end_s: float | None
     speaker: str | None
-    chosen: bool
-
-    @classmethod
-    def of(cls, sentence: Mapping[str, Any], chosen: bool) -> Self:
-        start_s = known_time(sentence["start_s"])
-        return cls(sentence["sentence_index"], sentence["text"], start_s, sentence["speaker"], chosen)
+    media_uri: str | None
+    chosen: bool  # it is in the summary
 
 
 @dataclass(frozen=True)
 class ShownStory:
-    row: Mapping[str, Any]
-    summary: list[Line]
-    transcript: list[Line]
-    notice: str | None  # what is wrong with the transcript
+    row: Mapping[str, Any]  # with `broadcast_date`
+    from_input: Sequence[Sentence] | None = None  # its sentences in `--input`; None if that wasn't given
 
-    @classmethod
-    def of(cls, row: Mapping[str, Any], transcript: Sequence[Mapping[str, Any]] | None = None) -> Self:
-        """`transcript` is None where none was asked for, and empty where the input lacks the story."""
-        chosen = {(sentence["sentence_index"], sentence["text"]) for sentence in row["sentences"]}
-        lines = [Line.of(s, (s["sentence_index"], s["text"]) in chosen) for s in transcript or ()]
-        notice = None
-        if transcript is not None and not lines:
-            notice = "The input holds no transcript of this story."
-        elif lines and (len(lines), sum(s.chosen for s in lines)) != (row["sentence_count"], len(chosen)):
-            notice = "This is not the transcript that the summary was made from."
-        return cls(row, [Line.of(sentence, True) for sentence in row["sentences"]], lines, notice)
+    @cached_property
+    def summary(self) -> list[Line]:
+        return self.lines(self.row["sentences"])
+
+    @cached_property
+    def transcript(self) -> list[Line]:
+        return self.lines(self.from_input or self.row.get("transcript") or ())
+
+    @property
+    def notice(self) -> str | None:
+        """What is wrong with the transcript that `--input` gave, if anything."""
+        if self.from_input is None:
+            return None
+        if not self.from_input:
+            return None if self.transcript else "The input holds no transcript of this story."
+        found = len(self.transcript), sum(line.chosen for line in self.transcript)
+        if found != (self.row["sentence_count"], len(self.summary)):
+            return "This is not the transcript that the summary was made from."
+        return None
+
+    def lines(self, sentences: Iterable[Sentence]) -> list[Line]:
+        """Return some of the story's sentences, each with the media file that its times refer to."""
+        chosen = {(sentence["sentence_index"], sentence["text"]) for sentence in self.row["sentences"]}
+        changes = self.row.get("media_changes") or ()
+        firsts = [change["sentence_index"] for change in changes]
+        media = [self.row["media_uri"], *(change["media_uri"] for change in changes)]
+        return [
+            Line(
+                s["sentence_index"],
+                s["text"],
+                known_time(s["start_s"]),
+                known_time(s.get("end_s")),
+                s.get("speaker"),
+                media[bisect_right(firsts, s["sentence_index"])],
+                (s["sentence_index"], s["text"]) in chosen,
+            )
+            for s in sentences
+        ]
+
+    @property
+    def id(self) -> str:
+        return self.row["story_id"]
+
+    @property
+    def kind(self) -> str:
+        return self.row.get("kind") or "story"
+
+    @property
+    def title(self) -> str:
+        """The story's title. One without speech, or stored before there were titles, goes by its id."""
+        return self.row.get("title") or self.id
+
+    @cached_property
+    def start_s(self) -> float | None:
+        """When the story starts or, for a row of format 1, when its summary does."""
+        times = [known_time(self.row.get("start_s")), *(line.start_s for line in self.summary[:1])]
+        return next((seconds for seconds in times if seconds is not None), None)
+
+    @property
+    def end_s(self) -> float | None:
+        """When the story ends; None if that is unknown, or in another media file."""
+        return None if self.row.get("media_changes") else known_time(self.row.get("end_s"))
+
+    @property
+    def length_s(self) -> float | None:
+        if self.start_s is None or self.end_s is None:
+            return None
+        return known_time(self.end_s - self.start_s)
 
     @property
     def source(self) -> str:
         return " · ".join(filter(None, (self.row["channel"], self.row["programme"])))
 
     @property
-    def figures(self) -> str:
-        parts = [f"{len(self.summary):,} of {counted(self.row['sentence_count'], 'sentence')}"]
-        if self.row.get("rouge_2_f") is not None:
-            parts.append("ROUGE-1/2/L " + " ".join(f"{self.row[f'rouge_{n}_f']:.2f}" for n in "12l"))
-        return " · ".join(parts)
+    def flags(self) -> list[str]:
+        """A sentence that explains each flag."""
+        return [FLAGS.get(flag, flag) for flag in self.row["flags"]]
 
     @property
-    def running_order(self) -> tuple[str, str, str, float, str]:
-        channel, programme, media = (self.row[name] or "" for name in ("channel", "programme", "media_uri"))
-        start_s = self.summary[0].start_s if self.summary else None
-        return channel, programme, media, start_s or 0, self.row["story_id"]
+    def rouge(self) -> str:
+        if self.row.get("rouge_2_f") is None:
+            return ""
+        return "ROUGE-1/2/L " + " ".join(f"{self.row[f'rouge_{n}_f']:.2f}" for n in "12l")
+
+    @property
+    def figures(self) -> str:
+        share = f"{len(self.summary):,} of {counted(self.row['sentence_count'], 'sentence')}"
+        return " · ".join(filter(None, (share, self.rouge)))

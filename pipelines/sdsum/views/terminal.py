@@ -1,38 +1,115 @@
 """Stories in a terminal. Sent anywhere else, they are plain lines that are never wrapped."""
 
+import re
+
 import click
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
 from sdsum.views.plain import one_line, time_code
+from sdsum.views.running_order import Programme, count_of, folded
 from sdsum.views.stories import Line, ShownStory
 
-_WIDEST = 110
-_NEVER_FIRST = tuple("，。、；：！？」』）")
+_WIDEST = 100
+_CLOSING, _OPENING = "，。、；：！？」』）》”’…%,.;:!?)", "「『（《“‘("
+_WIDE = "\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff60\U00020000-\U0003ffff"
+# What a line may not be broken within: a word or one wide character, with the marks that cling to it.
+_UNBROKEN = re.compile(rf"[{_OPENING}]*(?:[{_WIDE}]|[^\s{_WIDE}]+)[{_CLOSING}]*\s*|\s+")
 
 
 def standard_console() -> Console:
-    """Under an ASCII locale, as cron may give, click's stream writes UTF-8 where Python's would fail."""
+    """Return a console on standard output that writes UTF-8 even under an ASCII locale, as cron may give."""
     return Console(file=click.open_file("-", "w"))
 
 
-def print_story(console: Console, story: ShownStory) -> None:
-    row = story.row
-    heading = [(row["broadcast_date"], "cyan"), (row["story_id"], "bold"), (story.source, "dim")]
-    heading.append((" ".join(f"[{flag}]" for flag in row["flags"]), "yellow"))
-    _print(
-        console, Text(), Text("  ").join(Text(one_line(str(part)), style) for part, style in heading if part)
-    )
+def print_running_order(console: Console, programme: Programme, all_kinds: bool) -> None:
+    """Print each story's time, title and summary. Each run of the other kinds takes one line, unless asked."""
+    parts = programme.parts
+    date = parts[0].row["broadcast_date"]
+    _print_heading(console, (str(date), "cyan"), (programme.name, "bold"), (count_of(parts), "dim"))
+    width = max(len(time_code(part.start_s)) for part in parts)
 
+    def margin(seconds: float | None, style: str = "green") -> Text:
+        return Text(f"  {time_code(seconds):>{width}}  " if width else "  ", style)
+
+    for are_stories, stretch in programme.stretches:
+        if not (are_stories or all_kinds):
+            console.print()
+            print_wrapped(console, margin(stretch[0].start_s, "dim"), Text(f"({folded(stretch)})", "dim"))
+            continue
+        for story in stretch:
+            console.print()
+            title = [(story.title, "bold"), (_labels(story), "yellow")]
+            print_wrapped(console, margin(story.start_s), _joined(title))
+            if story.row["summary"]:
+                print_wrapped(console, margin(None), Text(one_line(story.row["summary"])))
+            details = [story.id if story.id != story.title else "", story.rouge]
+            if any(details):
+                print_wrapped(console, margin(None), _joined([(detail, "dim") for detail in details]))
+    console.print()
+
+
+def print_stories(console: Console, programme: Programme, all_kinds: bool) -> None:
+    """Print each story in full. Each run of the other kinds takes one line, unless asked."""
+    for are_stories, stretch in programme.stretches:
+        if are_stories or all_kinds:
+            for story in stretch:
+                print_story(console, story)
+        else:
+            console.print(Text(f"({folded(stretch)})", "dim"), end="\n\n")
+
+
+def print_story(console: Console, story: ShownStory) -> None:
+    """Print one story in full: its transcript with the summary marked, or else its summary."""
+    row = story.row
+    date = str(row["broadcast_date"])
+    _print_heading(console, (date, "cyan"), (story.id, "bold"), (story.source, "dim"), (_labels(story), "yellow"))
+    if row.get("title"):
+        print_wrapped(console, Text("  "), Text(one_line(story.title), "bold"))
     if story.notice or not story.transcript:
         _print_lines(console, story.summary, marked=False)
     if story.notice:
-        _print(console, Text("  "), Text(story.notice, "yellow"))
+        print_wrapped(console, Text("  "), Text(story.notice, "yellow"))
     _print_lines(console, story.transcript, marked=True)
-    for detail in (", ".join(row["keywords"]), story.figures):
+    for detail in (*story.flags, ", ".join(row["keywords"]), story.figures):
         if detail:
-            _print(console, Text("  "), Text(one_line(detail), "dim"))
+            print_wrapped(console, Text("  "), Text(one_line(detail), "dim"))
     console.print()
+
+
+def print_wrapped(console: Console, margin: Text, text: Text) -> None:
+    """Print text after a margin. On a terminal, its further lines are indented as far."""
+    room = max(min(console.width, _WIDEST) - margin.cell_len, 10)
+    for piece in text.divide(_line_starts(text.plain, room)) if console.is_terminal else [text]:
+        piece.rstrip()
+        console.print(Text.assemble(margin, piece), soft_wrap=True)
+        margin = Text(" " * margin.cell_len)
+
+
+def _line_starts(text: str, room: int) -> list[int]:
+    """Return where to break. Chinese breaks between any characters, but no line starts with a closing mark."""
+    starts, position, used = [], 0, 0
+    for unbroken in _UNBROKEN.findall(text):
+        for piece in chop_cells(unbroken, room) if cell_len(unbroken.rstrip()) > room else [unbroken]:
+            if used and piece.strip() and used + cell_len(piece.rstrip()) > room:
+                starts.append(position)
+                used = 0
+            position, used = position + len(piece), used + cell_len(piece)
+    return starts
+
+
+def _labels(story: ShownStory) -> str:
+    kind = [story.kind] if story.kind != "story" else []
+    return " ".join(f"[{label}]" for label in [*kind, *story.row["flags"]])
+
+
+def _joined(parts: list[tuple[str, str]]) -> Text:
+    return Text("  ").join(Text(one_line(text), style) for text, style in parts if text)
+
+
+def _print_heading(console: Console, *parts: tuple[str, str]) -> None:
+    print_wrapped(console, Text(), _joined(list(parts)))
 
 
 def _print_lines(console: Console, lines: list[Line], marked: bool) -> None:
@@ -40,24 +117,4 @@ def _print_lines(console: Console, lines: list[Line], marked: bool) -> None:
     for line in lines:
         margin = Text("* " if marked and line.chosen else "  ")
         margin.append(f"{time_code(line.start_s):>{width}}  " if width else "", "green")
-        _print(console, margin, Text(one_line(line.text), "bold" if marked and line.chosen else ""))
-
-
-def _print(console: Console, margin: Text, text: Text) -> None:
-    room = max(min(console.width, _WIDEST) - margin.cell_len, 10)
-    for piece in _wrapped(console, text, room) if console.is_terminal else [text]:
-        piece.rstrip()
-        console.print(Text.assemble(margin, piece), soft_wrap=True)
-        margin = Text(" " * margin.cell_len)
-
-
-def _wrapped(console: Console, text: Text, room: int) -> list[Text]:
-    """Chinese punctuation hangs at the end of its line, in two cells kept free, and never starts one."""
-    lines = list(text.wrap(console, room - 2))
-    for above in range(len(lines) - 1):
-        below = lines[above + 1]
-        if below.plain.startswith(_NEVER_FIRST):
-            lines[above].append(below.plain[0])
-            lines[above + 1] = below[1:]
-            lines[above + 1].style = below.style
-    return [line for line in lines if line.plain]
+        print_wrapped(console, margin, Text(one_line(line.text), "bold" if marked and line.chosen else ""))
