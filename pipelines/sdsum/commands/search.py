@@ -60,4 +60,4 @@ def search(
 
     console = standard_console()
     for hit in hits:
-        print_story(console, ShownStory.of(hit))
+        print_story(console, ShownStory(hit))

@@ -41,7 +41,7 @@ def show(
     html: str | None,
     selection: ReadOptions,
 ) -> None:
-    """Read DIR's programmes as running orders, in the terminal or as a web page. The default is the latest."""
+    """Read DIR's latest programmes, or a date's, as running orders: in the terminal or as a web page."""
     if date and (selection.since or selection.until):
         raise UsageError("give either --date, or --since and --until")
 
@@ -119,4 +119,6 @@ def _write_page(path: str, date: datetime.date, programmes: list[Programme], all
     if path != STANDARD_OUTPUT:
         click.echo(f"Wrote {count_of(parts)} of {date} to {path}.")
     if lacking := sum(part.notice is not None for part in parts):
-        note(f"For {lacking:,} of them, --input lacks the transcript that was summarised; the page says which.")
+        note(
+            f"For {lacking:,} of them, --input lacks the transcript that was summarised; the page says which."
+        )

@@ -10,8 +10,9 @@ from sdsum.console import counted
 from sdsum.views.plain import duration
 from sdsum.views.stories import KINDS, ShownStory
 
-_FOUND_STORY = re.compile(r"(.+)/\d{2,}-\d\d-\d\d[^/]*")  # the id of its file, and its start
 _NUMBER = re.compile(r"(\d{1,30})")
+
+type _Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Programme:
     @property
     def name(self) -> str:
         """The channel and programme or, failing those, the name of the file that was cut."""
-        return self.parts[0].source or _file_id(self.parts[0]) or ""
+        files = {_file_id(part) for part in self.parts}
+        return self.parts[0].source or (files.pop() if len(files) == 1 else "")
 
     @property
     def stretches(self) -> list[tuple[bool, list[ShownStory]]]:
@@ -33,10 +35,10 @@ class Programme:
 
 def running_orders(stories: Iterable[ShownStory]) -> list[Programme]:
     """Return the programmes by channel and name. Their parts go by time, then by the natural order of ids."""
-    by_source: dict[tuple[str, str], dict[str, list[ShownStory]]] = defaultdict(lambda: defaultdict(list))
+    by_source: dict[_Pair, dict[_Pair, list[ShownStory]]] = defaultdict(lambda: defaultdict(list))
     for story in sorted(stories, key=lambda story: _natural(story.id)):
         recordings = by_source[story.row["channel"] or "", story.row["programme"] or ""]
-        recordings[_file_id(story) or story.row["media_uri"] or ""].append(story)
+        recordings[_file_id(story), story.row["media_uri"] or ""].append(story)
 
     programmes = []
     for source in sorted(by_source, key=lambda names: [*map(_natural, names), names]):
@@ -62,7 +64,7 @@ def folded(parts: Sequence[ShownStory]) -> str:
 
 
 def _by_time(parts: list[ShownStory]) -> list[ShownStory]:
-    """Sort by start, unless most parts overlap: then each is timed from its own start, which tells nothing."""
+    """Sort by start, unless most parts overlap: then they are not timed from one start."""
     ordered = sorted(parts, key=lambda part: (part.start_s is None, part.start_s or 0))
     overlaps = sum(
         first.length_s is not None and (second.start_s or 0) < (first.start_s or 0) + first.length_s / 2
@@ -72,9 +74,9 @@ def _by_time(parts: list[ShownStory]) -> list[ShownStory]:
     return parts if 2 * overlaps >= len(parts) else ordered
 
 
-def _file_id(story: ShownStory) -> str | None:
-    found = _FOUND_STORY.fullmatch(story.id)
-    return found[1] if found else None
+def _file_id(story: ShownStory) -> str:
+    """Return the start of an id that `ingest` gave to a part of a file; nothing for other ids."""
+    return story.id.rpartition("/")[0]
 
 
 def _natural(text: str) -> list[str | int]:

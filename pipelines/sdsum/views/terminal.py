@@ -24,7 +24,7 @@ def standard_console() -> Console:
 
 
 def print_running_order(console: Console, programme: Programme, all_kinds: bool) -> None:
-    """Print each story's time, title and summary. Each run of the other kinds takes one line, unless asked."""
+    """Print each story's time, title and summary. A run of the other kinds takes a line, unless asked."""
     parts = programme.parts
     date = parts[0].row["broadcast_date"]
     _print_heading(console, (str(date), "cyan"), (programme.name, "bold"), (count_of(parts), "dim"))
@@ -64,7 +64,9 @@ def print_story(console: Console, story: ShownStory) -> None:
     """Print one story in full: its transcript with the summary marked, or else its summary."""
     row = story.row
     date = str(row["broadcast_date"])
-    _print_heading(console, (date, "cyan"), (story.id, "bold"), (story.source, "dim"), (_labels(story), "yellow"))
+    _print_heading(
+        console, (date, "cyan"), (story.id, "bold"), (story.source, "dim"), (_labels(story), "yellow")
+    )
     if row.get("title"):
         print_wrapped(console, Text("  "), Text(one_line(story.title), "bold"))
     if story.notice or not story.transcript:
@@ -88,7 +90,7 @@ def print_wrapped(console: Console, margin: Text, text: Text) -> None:
 
 
 def _line_starts(text: str, room: int) -> list[int]:
-    """Return where to break. Chinese breaks between any characters, but no line starts with a closing mark."""
+    """Return where to break. Chinese breaks anywhere, but no line starts with a closing mark."""
     starts, position, used = [], 0, 0
     for unbroken in _UNBROKEN.findall(text):
         for piece in chop_cells(unbroken, room) if cell_len(unbroken.rstrip()) > room else [unbroken]:

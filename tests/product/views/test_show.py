@@ -65,19 +65,21 @@ def page_of(dataset, *options):
 def dataset(tmp_path):
     scores = {"rouge_1_f": 0.5, "rouge_2_f": 0.25, "rouge_l_f": 0.4}
     storm = row("storm", TRANSCRIPT[1], channel="tv", media_uri=MEDIA, keywords=["颱風", "警報"], **scores)
-    silent = row("silent", sentences=[], flags=["no-speech"], sentence_count=1)
+    silent = row("silent", "", sentences=[], flags=["no-speech"], sentence_count=1)
     return make_dataset(tmp_path / "summaries", {"2024-04-30": [silent], DAY: [storm]})
 
 
 def test_the_terminal_view(dataset):
     assert sdsum("show", dataset).stdout.splitlines() == [
-        "2024-04-30  silent  [no-speech]",
-        "  0 of 1 sentence",
+        "2024-04-30  1 story",
         "",
-        "2024-05-01  storm  tv",
-        "  1:05  颱風來了。",
-        "  颱風, 警報",
-        "  1 of 3 sentences · ROUGE-1/2/L 0.50 0.25 0.40",
+        "  silent  [no-speech]",
+        "",
+        "2024-05-01  tv  1 story",
+        "",
+        "  1:05  storm",
+        "        颱風來了。",
+        "        ROUGE-1/2/L 0.50 0.25 0.40",
         "",
     ]
 
@@ -92,8 +94,8 @@ def test_the_terminal_view(dataset):
     ],
 )
 def test_choosing_stories(dataset, options, shown):
-    lines = sdsum("show", dataset, *options).stdout.splitlines()
-    assert [line.split()[1] for line in lines if line.startswith("2024")] == [shown]
+    words = sdsum("show", dataset, *options).stdout.split()
+    assert {"silent", "storm"} & set(words) == {shown}
 
 
 @pytest.mark.parametrize(
@@ -144,8 +146,8 @@ def test_text_cannot_steer_the_terminal(tmp_path):
     text = "[bold]a[/] :smile: \x1b[2J\x9b\u202e\r\nb"
     dataset = make_dataset(tmp_path, {DAY: [row(text, text, channel=text, keywords=[text])]})
 
-    output = sdsum("show", dataset).stdout
-    assert output.count(r"[bold]a[/] :smile: \x1b[2J\x9b\u202e b") == 4
+    output = sdsum("show", dataset).stdout + sdsum("show", dataset, "--story", text).stdout
+    assert output.count(r"[bold]a[/] :smile: \x1b[2J\x9b\u202e b") == 7
     assert output.replace("\n", "").isprintable()
 
 
@@ -153,8 +155,15 @@ def test_a_narrow_terminal_wraps_wide_characters_under_the_text():
     console = Console(file=io.StringIO(), force_terminal=True, color_system=None, width=40)
     print_story(
         console,
-        ShownStory.of(
-            row("a", "雨" * 15 + "，" + "雨" * 14 + "。", broadcast_date=DAY, channel=None, programme=None)
+        ShownStory(
+            row(
+                "a",
+                "雨" * 15 + "，" + "雨" * 14 + "。",
+                broadcast_date=DAY,
+                channel=None,
+                programme=None,
+                media_uri=None,
+            )
         ),
     )
 
@@ -212,12 +221,18 @@ def test_no_text_adds_an_element_or_an_attribute_to_the_page(tmp_path):
 @pytest.mark.parametrize(
     ("address", "link"),
     [
-        ("https://example.org/a b.mp3?sig=x%2F&v=1#t=9", "https://example.org/a%20b.mp3?sig=x%2F&v=1#t=100"),
-        ("gs://tapes/2024/#1.wav", "https://storage.cloud.google.com/tapes/2024/%231.wav#t=100"),
-        ("/tapes/雨 #1.wav", "file:///tapes/%E9%9B%A8%20%231.wav#t=100"),
-        ("file:///tapes/a.wav", "file:///tapes/a.wav#t=100"),
-        ("tapes/a.wav", "tapes/a.wav#t=100"),
-        ("java\tscript:x()", "java%09script%3Ax%28%29#t=100"),
+        ("https://example.org/a b.mp3?sig=x%2F&v=1#t=9", "https://example.org/a%20b.mp3?sig=x%2F&v=1"),
+        ("gs://tapes/2024/#1.wav", "https://storage.cloud.google.com/tapes/2024/%231.wav"),
+        ("/tapes/雨 #1.wav", "file:///tapes/%E9%9B%A8%20%231.wav"),
+        ("file:///tapes/a.wav", "file:///tapes/a.wav"),
+        ("tapes/a.wav", "tapes/a.wav"),
+        ("tapes/evening%20news.mp3", "tapes/evening%20news.mp3"),
+        ("/tapes/%E9%9B%A8 1.wav", "file:///tapes/%E9%9B%A8%201.wav"),
+        ("tapes/100%.mp3", "tapes/100%25.mp3"),
+        ("tapes/100%ad.mp3", "tapes/100%25ad.mp3"),
+        ("https://example.org/100%.mp3", "https://example.org/100%25.mp3"),
+        ("%2F%2Fexample.org/a", "file:///example.org/a"),
+        ("java\tscript:x()", "java%09script%3Ax%28%29"),
         (" JavaScript:x()", None),
         ("data:text/html,<script>", None),
         ("s3://tapes/a.wav", None),
@@ -228,7 +243,7 @@ def test_no_text_adds_an_element_or_an_attribute_to_the_page(tmp_path):
     ],
 )
 def test_media_links(address, link):
-    assert media_link(address, 100.0) == link
+    assert media_link(address) == link
 
 
 @settings(derandomize=True, max_examples=300)
