@@ -29,14 +29,14 @@ class WithBeamOptions(click.Command):
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT... [-- BEAM OPTIONS]")
 @click.option("--output", "-o", required=True, metavar="DIR", help="The dataset to make or add to.")
 @click.option("--model", metavar="DIR", help="A folder from `sdsum train`, or `builtin`.")
-@click.option("--references", multiple=True, metavar="PATH", help="Reference summaries, for ROUGE.")
+@click.option("--references", multiple=True, metavar="PATH", help="More reference summaries, for ROUGE.")
 @click.option("--no-references", is_flag=True, help="Forget the references that the dataset remembers.")
 @click.option("--method", metavar="NAME", help=f"{', '.join(METHODS)}. Default: the model's best.")
 @click.option("--vectors", metavar="NAME", help=f"{', '.join(VECTORS)}.")
 @click.option("--ratio", type=float, help="Length as a share of the story's words. Default: 0.1.")
-@click.option("--max-sentences", type=int, metavar="N", help="Or at most this many sentences.")
-@click.option("--max-chars", type=int, metavar="N", help="Or at most this many characters.")
-@click.option("--max-seconds", type=float, metavar="S", help="Or at most this many seconds of speech.")
+@click.option("--max-sentences", type=int, metavar="N", help="At most this many sentences.")
+@click.option("--max-chars", type=int, metavar="N", help="At most this many characters.")
+@click.option("--max-seconds", type=float, metavar="S", help="At most this many seconds of speech.")
 @click.option("--rouge-unit", type=click.Choice(["char", "word"]), help="Default: char.")
 @click.option(
     "--transcripts/--no-transcripts",
@@ -45,7 +45,9 @@ class WithBeamOptions(click.Command):
 )
 @read_options
 @click.option(
-    "--force", is_flag=True, help="Redo unchanged dates, adopt new settings, accept partial stories."
+    "--force",
+    is_flag=True,
+    help="Redo unchanged dates, and adopt new settings. Without those, accept partial stories.",
 )
 @click.option(
     "--prune", is_flag=True, help="Remove stories that are gone from INPUT. Needs --since and --until."
@@ -92,8 +94,6 @@ def summarize(
         raise UsageError("--prune removes stories, so it needs a date range: give --since and --until")
     if watch and (prune or dry_run):
         raise UsageError(f"--watch cannot go with {'--prune' if prune else '--dry-run'}; run that on its own")
-    if references and no_references:
-        raise UsageError("give --references or --no-references, not both")
     beam_args = ctx.meta["beam_args"]
     on_cluster = not dry_run and any(arg.partition("=")[0] == "--runner" for arg in beam_args)
     if on_cluster and (watch or workers):
@@ -116,8 +116,10 @@ def summarize(
             with quiet():
                 from sdsum.pipeline.cluster import submit, use_options
             use_options(beam_args)
-        given = tuple(map(absolute, references)) if references or no_references else None
-        choices = Choices(model, method, vectors, limit, rouge_unit, given, selection.fields, transcripts)
+        given = tuple(map(absolute, references))
+        choices = Choices(
+            model, method, vectors, limit, rouge_unit, given, no_references, selection.fields, transcripts
+        )
         scope = Scope.of(inputs, AVRO, selection.exclude)
         request = Request(Dataset(absolute(output)), scope, selection, choices, force, prune, dry_run)
         check(request, may_be_empty=watch)
@@ -135,7 +137,7 @@ def summarize(
 
 
 def _show(report: dict[str, Any]) -> None:
-    from sdsum.run.report import lines_of
+    from sdsum.run.wording import lines_of
 
     for line in lines_of(report):
         click.echo(printable(line))

@@ -18,6 +18,7 @@ from sdsum.storage import Storage, absolute, storage_for
 from sdsum_core.errors import SdsumError, UsageError
 
 FORMAT = 2
+WITHDRAWN = "_withdrawn.json"
 _PARTITION = re.compile(r"broadcast_date=(\d{4}-\d\d-\d\d)/summaries\.parquet")
 
 
@@ -27,7 +28,7 @@ class Dataset:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> Self:
-        """A dataset that a run has made, even if all its dates were pruned. Any other folder is refused."""
+        """Return the dataset in this folder, even if it has no dates left. Any other folder is refused."""
         dataset = cls(absolute(folder))
         dataset.identity()
         return dataset
@@ -43,7 +44,7 @@ class Dataset:
         return self.path(f"broadcast_date={day}/summaries.parquet")
 
     def identity(self) -> str:
-        """A random name, given by the first run and never changed."""
+        """Return the random name that the first run gave the dataset."""
         description, _ = self.description()
         if description is None:
             raise UsageError(
@@ -52,7 +53,7 @@ class Dataset:
         return str(description["id"])
 
     def description(self) -> tuple[dict[str, Any] | None, str | None]:
-        """The content of `_dataset.json`, and the version of that file."""
+        """Return the content of `_dataset.json`, and the version of that file."""
         path = self.path(DESCRIPTION)
         content, version = self.storage.read(path)
         if content is None:
@@ -60,12 +61,28 @@ class Dataset:
         try:
             description = json.loads(content)
             check_format(path, description["format"])
+            if not isinstance(description["id"], str):
+                raise TypeError("its id is not text")
         except (ValueError, KeyError, TypeError) as error:
-            raise SdsumError(f"{path}: damaged ({error}); restore it from a backup") from error
+            raise SdsumError(f"{path}: damaged ({error!r}); restore it from a backup") from error
         return description, version
 
+    def withdrawn(self) -> set[tuple[date, str]]:
+        """Return the date and id of each story that is withdrawn."""
+        return {(entry["broadcast_date"], entry["story_id"]) for entry in self.withdrawal_entries()[0]}
+
+    def withdrawal_entries(self) -> tuple[list[dict[str, Any]], str | None]:
+        """Return the content of `_withdrawn.json`, and the version of that file."""
+        path = self.path(WITHDRAWN)
+        content, version = self.storage.read(path)
+        try:
+            entries = [] if content is None else json.loads(content)
+            return [e | {"broadcast_date": date.fromisoformat(e["broadcast_date"])} for e in entries], version
+        except (ValueError, KeyError, TypeError) as error:
+            raise SdsumError(f"{path}: damaged ({error!r}); restore it from a backup") from error
+
     def dates(self) -> dict[date, str]:
-        """The published dates in order, each with a token that changes whenever it is written."""
+        """Return the published dates in order, each with a token that changes whenever it is written."""
         found = {}
         for file in self.storage.walk(self.root, "broadcast_date="):
             if match := _PARTITION.fullmatch(file.path, len(self.root) + 1):
@@ -91,7 +108,7 @@ def check_format(path: str, found: int) -> None:
 
 @contextmanager
 def parsing(path: str) -> Iterator[None]:
-    """Around the parsing of a partition that is already in memory."""
+    """Turn any fault in parsing a date's file, which is already in memory, into a message."""
     try:
         yield
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:

@@ -7,7 +7,7 @@ from datetime import date
 
 from sdsum.dataset.layout import Dataset
 from sdsum.input.faults import Reject
-from sdsum.storage import ConflictError
+from sdsum.storage import retrying
 
 FOLDER = "_rejects"
 
@@ -15,20 +15,22 @@ FOLDER = "_rejects"
 def update_rejects(
     dataset: Dataset, name: str, found: Iterable[Reject], settled: Callable[[Reject], bool], dry_run: bool
 ) -> set[Reject]:
-    """List `found` in place of the entries that this run has `settled`. Returns those that are new."""
+    """List `found` in place of the entries that this run has `settled`, and return those that are new."""
     path, storage, current = dataset.path(f"{FOLDER}/{name}.jsonl"), dataset.storage, set(found)
-    while True:
+
+    def attempt() -> set[Reject]:
         content, version = storage.read(path)
         known = set(_parsed(content or b""))
         listed = current | {reject for reject in known - current if not settled(reject)}
-        lines = sorted(json.dumps(as_json(reject), ensure_ascii=False) + "\n" for reject in listed)
-        with suppress(ConflictError):
-            if listed != known and not dry_run:
-                if listed:
-                    storage.write(path, "".join(lines).encode(errors="backslashreplace"), version)
-                elif version:
-                    storage.delete(path, version)
-            return current - known
+        if listed != known and not dry_run:
+            lines = sorted(json.dumps(as_json(reject), ensure_ascii=False) + "\n" for reject in listed)
+            if listed:
+                storage.write(path, "".join(lines).encode(errors="backslashreplace"), version)
+            elif version:
+                storage.delete(path, version)
+        return current - known
+
+    return retrying(attempt)
 
 
 def as_json(reject: Reject) -> dict[str, str | None]:

@@ -12,9 +12,11 @@ from sdsum_core.summaries import ROUGE_COLUMNS, Summaries
 _TRANSCRIPT = SCHEMA.field("transcript").type
 
 
-def output_rows(grouped: Grouped, summaries: Summaries, recipe: RowSettings) -> pa.Table:
+def output_rows(grouped: Grouped, summaries: Summaries, settings: RowSettings) -> pa.Table:
     parts = list(SCHEMA.field("sentences").type.value_type)
     chosen = grouped.sentences.select([part.name for part in parts[:-1]]).take(summaries.rows)
+    # As in the summary: without what a recogniser made up.
+    chosen = chosen.set_column(1, "text", pa.array(summaries.sentence_texts, pa.string()))
     sentences = pa.StructArray.from_arrays(
         [
             *(column.combine_chunks() for column in chosen.columns),
@@ -25,6 +27,9 @@ def output_rows(grouped: Grouped, summaries: Summaries, recipe: RowSettings) -> 
     flags = list(summaries.flags)
     for story in np.flatnonzero(grouped.incomplete).tolist():
         flags[story] = ["incomplete", *flags[story]]
+    for story, key in enumerate(grouped.keys if grouped.redacted else ()):
+        if key in grouped.redacted:
+            flags[story] = [*flags[story], "part-withdrawn"]
     columns = {
         **{name: grouped.about[name] for name in grouped.about.column_names},
         "summary": summaries.texts,
@@ -39,9 +44,9 @@ def output_rows(grouped: Grouped, summaries: Summaries, recipe: RowSettings) -> 
         "title": pc.coalesce(
             grouped.about["title"], pa.array([t or None for t in summaries.titles], pa.string())
         ),
-        "transcript": _transcripts(grouped) if recipe.transcripts else pa.nulls(len(flags), _TRANSCRIPT),
-        "method": pa.repeat(recipe.settings.method, len(flags)),
-        "model_id": pa.repeat(recipe.model_id, len(flags)),
+        "transcript": _transcripts(grouped) if settings.transcripts else pa.nulls(len(flags), _TRANSCRIPT),
+        "method": pa.repeat(settings.settings.method, len(flags)),
+        "model_id": pa.repeat(settings.model_id, len(flags)),
         **{
             name: pa.array(scores, from_pandas=True)
             for name, scores in zip(ROUGE_COLUMNS, summaries.rouge.T, strict=True)

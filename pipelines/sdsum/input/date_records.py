@@ -1,8 +1,9 @@
-"""Records travel from the files to their dates in parcels: one file's rows of one date, as Arrow bytes."""
+"""Records packed by date, as Arrow bytes, to travel from the files to the work on each date."""
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import struct
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,13 +14,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdsum.input.hashing import hash_rows, mixed
+from sdsum.input.ingested import FileContents
 from sdsum.input.options import ReadOptions
 from sdsum.input.records import EPOCH, FIRST_DATE, LAST_DATE, REFERENCES, SENTENCES, RecordType
+from sdsum_core.arrays import Ints, offsets
 
-# What some records hold for each date, a row a date. Digests are sums over records, so they do not depend
-# on the records' order, or on how a file was cut into pieces.
-DAYS = np.dtype([("day", "<i4"), ("digest", "<u8"), ("records", "<i8"), ("size", "<i8")])
-Days = NDArray[Any]
+# What some records hold on one date. A digest is a sum over records, so it depends neither on their order
+# nor on how a file was cut into pieces. A file keeps such rows as bytes, which are cheap to join and store.
+DAY_TOTALS = np.dtype([("day", "<i4"), ("digest", "<u8"), ("records", "<i8"), ("size", "<i8")])
+_DAY_ROW = struct.Struct("<iQqq")
+
+CONTENTS = "contents"  # the kind of a DateRecords that holds files' FileContents
 
 _FRAMING_BYTES = 1000
 # A column's place here is part of its hash, and datasets store the hashes: add new columns at the end.
@@ -34,9 +39,12 @@ _SCHEMAS = {
 
 
 class DateRecords(NamedTuple):
+    """Some records of one date: of one piece of a file, or of several small files that were read whole."""
+
     day: int  # since 1970
     kind: str
-    file: str
+    files: list[str]
+    counts: list[int]  # how many records each file gave, in order
     digest: int
     content: bytes
 
@@ -49,64 +57,112 @@ def day_of(when: date) -> int:
     return (when - EPOCH).days
 
 
-def days_in(selection: ReadOptions) -> range:
-    return range(day_of(selection.since or FIRST_DATE), day_of(selection.until or LAST_DATE) + 1)
+def days_in(options: ReadOptions) -> range:
+    return range(day_of(options.since or FIRST_DATE), day_of(options.until or LAST_DATE) + 1)
 
 
 def keyed(table: pa.Table) -> pa.Table:
-    """The records that say which story they belong to."""
+    """Return the records that have both a date and a `story_id`."""
     usable = pc.and_(table["broadcast_date"].is_valid(), pc.binary_length(table["story_id"]).cast(pa.bool_()))
     return table if pc.all(usable, skip_nulls=False).as_py() else table.filter(usable)
 
 
-def pack(table: pa.Table, kind: RecordType, file: str) -> tuple[Days, Iterator[DateRecords]]:
-    """Keyed records in our schema, by date."""
+def pack(table: pa.Table, kind: RecordType, file: str) -> tuple[bytes, list[DateRecords]]:
+    """Return the DAY_TOTALS of one file's keyed records, and the records by date."""
+    [totals], packed = pack_files(table, kind, [file], [len(table)])
+    return totals, packed
+
+
+def pack_files(
+    table: pa.Table, kind: RecordType, files: Sequence[str], counts: Sequence[int]
+) -> tuple[list[bytes], list[DateRecords]]:
+    """Return the DAY_TOTALS of each file, and the records by date. The table has the files' rows in turn."""
     if not len(table):
-        return np.empty(0, DAYS), iter(())
-    batch = table.combine_chunks().to_batches()[0]
+        return [b""] * len(files), []
+    batch, owners = table.combine_chunks().to_batches()[0], np.repeat(np.arange(len(files)), counts)
     days = batch["broadcast_date"].view(pa.int32()).to_numpy()
     if (np.diff(days) < 0).any():
         order = np.argsort(days, kind="stable")
-        batch, days = batch.take(order), days[order]
+        batch, days, owners = batch.take(order), days[order], owners[order]
     if kind == SENTENCES:
-        batch = batch.append_column(
-            "fingerprint", pa.array(hash_rows([batch["sentence_index"], batch["text"]]))
-        )
-    hashed = batch.select(_HASHED).columns if kind == SENTENCES else batch.columns
+        fingerprints = hash_rows([batch["sentence_index"], batch["text"]])
+        batch = batch.append_column("fingerprint", pa.array(fingerprints))
     # A dataset records which file each story came from, so a sentence that moves has changed.
-    origin = hashlib.blake2b(os.fsencode(file) if kind == SENTENCES else b"", digest_size=8).digest()
-    hashes = mixed(hash_rows(hashed) + np.frombuffer(origin, "<u8"))
+    salts = np.array([_hash(os.fsencode(file) if kind == SENTENCES else b"") for file in files], np.uint64)
+    hashes = mixed(hash_rows((batch.select(_HASHED) if kind == SENTENCES else batch).columns) + salts[owners])
 
-    bounds = np.flatnonzero(np.concatenate([[True], days[1:] != days[:-1], [True]]))
-    held = np.empty(len(bounds) - 1, DAYS)
-    held["day"], held["records"] = days[bounds[:-1]], np.diff(bounds)
-    held["digest"] = np.add.reduceat(hashes, bounds[:-1])
-    held["size"] = held["records"] * batch.nbytes // len(batch) + _FRAMING_BYTES
-    parcels = (
-        DateRecords(day, kind.name, file, digest, batch.slice(start, end - start).serialize().to_pybytes())
-        for (day, digest, _, _), (start, end) in zip(held.tolist(), pairwise(bounds.tolist()), strict=True)
-    )
-    return held, parcels
+    bounds = _runs(days.astype(np.int64) * len(files) + owners)
+    totals, owners = np.empty(len(bounds) - 1, DAY_TOTALS), owners[bounds[:-1]]
+    totals["day"], totals["records"] = days[bounds[:-1]], np.diff(bounds)
+    totals["digest"] = np.add.reduceat(hashes, bounds[:-1])
+    totals["size"] = totals["records"] * batch.nbytes // len(batch) + _FRAMING_BYTES
+
+    paths, rows = [files[owner] for owner in owners.tolist()], bounds.tolist()
+    dates, records, digests = (totals[name].tolist() for name in ("day", "records", "digest"))
+    packed = [
+        DateRecords(
+            dates[first],
+            kind.name,
+            paths[first:end],
+            records[first:end],
+            sum(digests[first:end]),
+            batch.slice(rows[first], rows[end] - rows[first]).serialize().to_pybytes(),
+        )
+        for first, end in pairwise(_runs(totals["day"]).tolist())
+    ]
+    by_file = totals[np.argsort(owners, kind="stable")].tobytes()
+    ends = offsets(np.bincount(owners, minlength=len(files))) * DAY_TOTALS.itemsize
+    return [by_file[start:end] for start, end in pairwise(ends.tolist())], packed
 
 
-def unpack(parcels: Iterable[DateRecords], kind: RecordType) -> tuple[pa.Table, list[str]]:
-    """The records of that kind, with a column `file` of places in the sorted list of their files."""
-    schema, chosen = _SCHEMAS[kind.name], [parcel for parcel in parcels if parcel.kind == kind.name]
-    batches = [pa.ipc.read_record_batch(pa.py_buffer(parcel.content), schema) for parcel in chosen]
-    files = sorted({parcel.file for parcel in chosen})
+def pack_contents(contents: FileContents, file: str) -> tuple[bytes, DateRecords]:
+    """Return what `pack` returns, for the note in a file's header."""
+    day, [entry] = day_of(contents.date), contents.to_header().values()
+    digest = _hash(os.fsencode(file) + entry.encode())
+    totals = np.array([(day, digest, 0, 0)], DAY_TOTALS).tobytes()
+    return totals, DateRecords(day, CONTENTS, [file], [], digest, entry.encode())
+
+
+def unpack(packed: Iterable[DateRecords], kind: RecordType) -> tuple[pa.Table, list[str]]:
+    """Return the records of that kind, and the sorted list of files that their column `file` points into."""
+    schema, chosen = _SCHEMAS[kind.name], [part for part in packed if part.kind == kind.name]
+    batches = [pa.ipc.read_record_batch(pa.py_buffer(part.content), schema) for part in chosen]
+    paths = [file for part in chosen for file in part.files]
+    files = sorted(set(paths))
     numbers = {file: number for number, file in enumerate(files)}
-    origins = np.repeat(np.array([numbers[p.file] for p in chosen], np.int32), [len(b) for b in batches])
-    return pa.Table.from_batches(batches, schema).combine_chunks().append_column("file", [origins]), files
+    counts = [count for part in chosen for count in part.counts]
+    owners = np.repeat(np.array([numbers[path] for path in paths], np.int32), counts)
+    return pa.Table.from_batches(batches, schema).combine_chunks().append_column("file", [owners]), files
 
 
-def add_up(parts: Sequence[Days]) -> Days:
-    """One row a date, in order."""
-    if len(parts) == 1:
-        return parts[0]
-    every = np.frombuffer(b"".join(part.tobytes() for part in parts), DAYS)
+def unpack_contents(packed: Iterable[DateRecords]) -> dict[str, FileContents]:
+    """Return the notes of the files that have one, by path."""
+    return {part.files[0]: FileContents.parse(part.content) for part in packed if part.kind == CONTENTS}
+
+
+def add_up(parts: Iterable[bytes]) -> NDArray[Any]:
+    """Return DAY_TOTALS with one row a date, in order."""
+    every = np.frombuffer(b"".join(parts), DAY_TOTALS)
     days, places = np.unique(every["day"], return_inverse=True)
-    total = np.zeros(len(days), DAYS)
+    total = np.zeros(len(days), DAY_TOTALS)
     total["day"] = days
     for name in ("digest", "records", "size"):
         np.add.at(total[name], places, every[name])
     return total
+
+
+def days_of(totals: bytes) -> set[int]:
+    return {row[0] for row in _DAY_ROW.iter_unpack(totals)}
+
+
+def records_of(totals: bytes) -> int:
+    return sum(row[2] for row in _DAY_ROW.iter_unpack(totals))
+
+
+def _runs(values: NDArray[Any]) -> Ints:
+    """Return where each run of equal values starts, and where the last one ends."""
+    return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+
+
+def _hash(content: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), "little")

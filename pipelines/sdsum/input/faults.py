@@ -1,3 +1,5 @@
+"""Faults of the input, which set a file, a record or a story aside and let the run go on."""
+
 from datetime import date
 from typing import NamedTuple
 

@@ -1,23 +1,17 @@
-"""Reading input files: each piece of a file gives parcels, and a survey of what it held."""
+"""The files of a run, and checking their first bytes before it starts."""
 
-import itertools
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import BinaryIO, NamedTuple
 
-import pyarrow as pa
-
 from sdsum.console import note
-from sdsum.input.date_records import DateRecords, Days, add_up, keyed, pack
-from sdsum.input.faults import BadFileError, ForeignFileError, Reject, UnfinishedFileError
+from sdsum.input.faults import BadFileError, ForeignFileError
 from sdsum.input.file_tables import avro_tables, has_column, is_avro, reference_tables
 from sdsum.input.folder_columns import folder_columns
 from sdsum.input.listing import Scope
 from sdsum.input.options import Fields, Mapped
-from sdsum.input.records import FIRST_DATE, LAST_DATE, REFERENCES, SENTENCES, RecordType, conform
+from sdsum.input.records import REFERENCES, SENTENCES, RecordType, conform
 from sdsum.storage import File, storage_for
 from sdsum_core.errors import UsageError
-
-PIECE_BYTES = 4 << 20
 
 
 class Source(NamedTuple):
@@ -25,34 +19,8 @@ class Source(NamedTuple):
     kind: RecordType
 
 
-class Piece(NamedTuple):
-    source: Source
-    start: int
-    end: int
-    days: Container[int]  # those whose parcels are wanted
-
-
-class FileDigest(NamedTuple):
-    source: Source
-    days: Days
-    keyless: int = 0  # records with no story or date
-    fault: BadFileError | None = None  # then none of the file's parcels may be used
-
-    @property
-    def reject(self) -> Reject | None:
-        if self.fault:
-            return Reject(self.source.file.path, str(self.fault))
-        if self.keyless:
-            return Reject(
-                self.source.file.path,
-                f"records with no story_id, or no broadcast_date from {FIRST_DATE.year} to {LAST_DATE.year}: "
-                f"{self.keyless:,}",
-            )
-        return None
-
-
 def list_sources(inputs: Scope, references: Scope, may_be_empty: bool = False) -> list[Source]:
-    """References may lie among the input; a file that both cover is one of them."""
+    """Return the files of sentences, then those of references. A file that both cover holds references."""
     given = references.files(may_be_empty)
     listed = inputs.files(may_be_empty)
     paths = {file.path for file in given}
@@ -109,53 +77,3 @@ def _check_start(stream: BinaryIO, source: Source, fields: Fields, lacking: set[
         return next(reference_tables(stream, file.path, fields), None) is not None
     except BadFileError as error:
         raise ForeignFileError(str(error)) from None
-
-
-def pieces_of(source: Source, days: Container[int]) -> list[Piece]:
-    size = source.file.size
-    splittable = source.kind == SENTENCES or source.file.path.lower().endswith(".avro")
-    starts = range(0, size, PIECE_BYTES) if splittable and size else [0]
-    return [Piece(source, start, end, days) for start, end in itertools.pairwise([*starts, size])]
-
-
-def read_piece(piece: Piece, fields: Fields) -> Iterator[list[DateRecords] | FileDigest]:
-    """The parcels of the wanted days, and last a survey of all days."""
-    file, kind = piece.source
-    storage, held, keyless, fault = storage_for(file.path), [], 0, None
-    try:
-        with storage.open(file.path) as stream:
-            for table in _tables(stream, piece, fields):
-                usable = keyed(table)
-                keyless += len(table) - len(usable)
-                found, parcels = pack(usable, kind, file.path)
-                held.append(found)
-                yield [parcel for parcel in parcels if parcel.day in piece.days]
-        if storage.stat(file.path) != file:
-            raise UnfinishedFileError("the file changed while it was being read")
-    except BadFileError as error:
-        fault = type(error)(str(error))  # without the traceback, which holds on to the data
-    except OSError as error:
-        fault = BadFileError(f"cannot be read: {error.strerror or error}")
-    yield FileDigest(piece.source, add_up(held), keyless, fault)
-
-
-def _tables(stream: BinaryIO, piece: Piece, fields: Fields) -> Iterator[pa.Table]:
-    file, kind = piece.source
-    if not is_avro(stream, kind):
-        return reference_tables(stream, file.path, fields)
-    tables = avro_tables(stream, file.path, kind, fields, piece.start, piece.end)
-    return (conform(table, kind, fields) for table in tables)
-
-
-def whole_files(surveys: Iterable[FileDigest]) -> list[FileDigest]:
-    """The surveys of pieces, joined as they come."""
-    joined: dict[str, FileDigest] = {}
-    for survey in surveys:
-        path = survey.source.file.path
-        if before := joined.get(path):
-            fault = min(filter(None, (before.fault, survey.fault)), key=str, default=None)
-            survey = FileDigest(
-                survey.source, add_up([before.days, survey.days]), before.keyless + survey.keyless, fault
-            )
-        joined[path] = survey
-    return [joined[path] for path in sorted(joined)]

@@ -1,7 +1,7 @@
 """Sentences in any order, and any number of times, to whole stories. Many dates are handled at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ STORY_FIELDS = ("channel", "programme", "language", "media_uri", "title", "kind"
 KINDS = ("story", "headlines", "advert", "link")
 _DETAILS = ("start_s", "end_s", "speaker", "confidence")
 
-Key = tuple[int, str]  # day, story_id
+type Key = tuple[int, str]  # day, story_id
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Grouped:
     references: list[list[Reference]]
     rejects: list[Reject]
     unmatched: list[Key]  # a key for each reference whose story is not in the input
+    redacted: frozenset[Key] = frozenset()  # the stories that lost withdrawn sentences
 
     def stories(self) -> Stories:
         column = self.sentences.column
@@ -58,9 +59,33 @@ class Grouped:
             features=_features(column("features").combine_chunks()),
         )
 
+    def without_sentences(self, removed: Bools) -> Grouped:
+        """Return the stories less these sentences. A story that loses all of them is left out."""
+        sizes = np.diff(self.starts)
+        lost = np.add.reduceat(removed.astype(np.int64), self.starts[:-1])
+        stays = lost < sizes
+        kept, sentences = np.flatnonzero(stays).tolist(), self.sentences.filter(~removed)
+        starts, about = offsets((sizes - lost)[stays]), self.about.filter(stays)
+        titles = pc.if_else(
+            pa.array(lost[stays] > 0), None, about["title"]
+        )  # it may tell of what was removed
+        about = about.drop_columns(["title", "start_s", "end_s"]).append_column("title", titles)
+        return replace(
+            self,
+            starts=starts,
+            sentences=sentences,
+            keys=[self.keys[s] for s in kept],
+            about=_with_times(about, sentences, starts),
+            incomplete=self.incomplete[stays],
+            files=[self.files[s] for s in kept],
+            references=[self.references[s] for s in kept],
+            redacted=frozenset(self.keys[s] for s in kept if lost[s]),
+        )
 
-def group(parcels: Sequence[DateRecords], timed_only: bool = False) -> Grouped:
-    table, files = unpack(parcels, SENTENCES)
+
+def group(packed: Sequence[DateRecords], timed_only: bool = False) -> Grouped:
+    """Return the sound stories among these records, and a reject for each of the others."""
+    table, files = unpack(packed, SENTENCES)
     table, story = _latest_revisions(table)
     starts = _starts(story)
     first_rows = table.select(["broadcast_date", "story_id", "revision"]).take(starts[:-1])
@@ -82,14 +107,12 @@ def group(parcels: Sequence[DateRecords], timed_only: bool = False) -> Grouped:
     if repeated.any():
         table, story, indexes = table.filter(~repeated), story[~repeated], indexes[~repeated]
         starts = _starts(story)
-    for name, extreme in (("start_s", np.fmin), ("end_s", np.fmax)):
-        times = extreme.reduceat(table[name].to_numpy(), starts[:-1])
-        about = about.append_column(name, pa.array(times, pa.float64(), from_pandas=True))
+    about = _with_times(about, table, starts)
     reasons = _unfit(table, story, starts, timed_only) | reasons
 
     sizes = np.diff(starts)
     incomplete = (indexes[starts[:-1]] > 1) | (indexes[starts[1:] - 1] - indexes[starts[:-1]] != sizes - 1)
-    references = _references(parcels)
+    references = _references(packed)
     joined = [references.pop(key, []) for key in keys]
     sound = np.ones(len(keys), bool)
     sound[list(reasons)] = False
@@ -112,7 +135,10 @@ def group(parcels: Sequence[DateRecords], timed_only: bool = False) -> Grouped:
 
 
 def _latest_revisions(table: pa.Table) -> tuple[pa.Table, Ints]:
-    """The rows of each story's highest revision in order, and the number of each row's story."""
+    """Return the rows of each story's highest revision in order, and the number of each row's story.
+
+    Another channel's rows of the same id stay whatever their revision, so that the story is set aside.
+    """
     table = table.set_column(table.column_names.index("revision"), "revision", table["revision"].fill_null(0))
     ids = table["story_id"].combine_chunks().dictionary_encode()
     ranks = np.argsort(pc.sort_indices(ids.dictionary).to_numpy())
@@ -121,10 +147,34 @@ def _latest_revisions(table: pa.Table) -> tuple[pa.Table, Ints]:
     revisions = table["revision"].to_numpy()
     highest = np.full(len(story), np.iinfo(np.int64).min)
     np.maximum.at(highest, story, revisions)
-    rows = np.flatnonzero(revisions == highest[story])
+    is_latest = revisions == highest[story]
+    rows = np.flatnonzero(is_latest | _of_other_channels(table, story, is_latest))
     places = (story << 32) + table["sentence_index"].fill_null(-1).to_numpy()
     rows = rows[np.argsort(places[rows], kind="stable")]
     return table.take(rows), story[rows]
+
+
+def _of_other_channels(table: pa.Table, story: Ints, is_latest: Bools) -> Bools:
+    """Return which rows of lower revisions are another channel's story, and no earlier form of this one."""
+    if is_latest.all():
+        return ~is_latest
+    channels = pc.if_else(pc.equal(table["channel"], ""), None, table["channel"]).combine_chunks()
+    codes = channels.dictionary_encode().indices.fill_null(-1).to_numpy()
+    latest = np.full(len(story), -1)
+    np.maximum.at(latest, story[is_latest], codes[is_latest])
+    suspects = ~is_latest & (codes >= 0) & (latest[story] >= 0) & (codes != latest[story])
+    # A channel's name that was corrected leaves most of the sentences as they were.
+    sentences = table["fingerprint"].to_numpy() + story.astype(np.uint64)
+    known = np.bincount(story[suspects], np.isin(sentences[suspects], sentences[is_latest]), len(story))
+    sizes = (np.bincount(story[rows], minlength=len(story)) for rows in (suspects, is_latest))
+    return suspects & (2 * known <= np.minimum(*sizes))[story]
+
+
+def _with_times(about: pa.Table, sentences: pa.Table, starts: Ints) -> pa.Table:
+    for name, extreme in (("start_s", np.fmin), ("end_s", np.fmax)):
+        times = extreme.reduceat(sentences[name].to_numpy(), starts[:-1])
+        about = about.append_column(name, pa.array(times, pa.float64(), from_pandas=True))
+    return about
 
 
 def _starts(story: Ints) -> Ints:
@@ -132,7 +182,7 @@ def _starts(story: Ints) -> Ints:
 
 
 def _fullest_copy_first(table: pa.Table, repeated: Bools) -> pa.Table:
-    """Copies of a sentence may differ in their details. Which one is used must not depend on their order."""
+    """Return the table with the copies of each sentence in an order that does not depend on the input's."""
     features = table["features"]
     spelled = (
         [str(sorted(map(str, f))) if f else None for f in features.to_pylist()]
@@ -145,6 +195,7 @@ def _fullest_copy_first(table: pa.Table, repeated: Bools) -> pa.Table:
 
 
 def _conflicts(table: pa.Table, story: Ints, indexes: Ints, repeated: Bools) -> dict[int, str]:
+    """Return why stories contradict themselves, by their numbers."""
     reasons = {}
     channels = table["channel"].combine_chunks()
     named = np.flatnonzero(pc.binary_length(channels).fill_null(0).to_numpy())
@@ -169,6 +220,7 @@ def _conflicts(table: pa.Table, story: Ints, indexes: Ints, repeated: Bools) -> 
 
 
 def _unfit(table: pa.Table, story: Ints, starts: Ints, timed_only: bool) -> dict[int, str]:
+    """Return why stories are too large or untimed, by their numbers."""
     reasons = {}
     if timed_only:
         timed = pc.greater_equal(table["end_s"], table["start_s"]).fill_null(False).to_numpy()
@@ -199,9 +251,9 @@ def _known_kinds(kinds: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(kinds, pa.array(KINDS)), kinds, KINDS[0])
 
 
-def _references(parcels: Sequence[DateRecords]) -> dict[Key, list[Reference]]:
-    """Each story's distinct references, in an order of their own. One with no text is no reference."""
-    table, _ = unpack(parcels, REFERENCES)
+def _references(packed: Sequence[DateRecords]) -> dict[Key, list[Reference]]:
+    """Return each story's distinct references that have text, in a fixed order."""
+    table, _ = unpack(packed, REFERENCES)
     found: dict[Key, list[Reference]] = {}
     others = (table[name].to_pylist() for name in ("sentence_indexes", "ranked"))
     for key, text, indexes, ranked in zip(_keys(table), _strings(table["text"]), *others, strict=True):

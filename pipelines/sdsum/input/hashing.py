@@ -8,14 +8,14 @@ Hashes = NDArray[np.uint64]
 
 
 def mixed(hashes: Hashes) -> Hashes:
-    """SplitMix64's finaliser: every bit of the input sways every bit of the output."""
+    """Return the hashes through SplitMix64's finaliser, in which each bit sways all the others."""
     hashes = (hashes ^ (hashes >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     hashes = (hashes ^ (hashes >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return hashes ^ (hashes >> np.uint64(31))
 
 
 def hash_rows(columns: list[pa.Array]) -> Hashes:
-    """A null adds nothing, so that a column of them costs nothing."""
+    """Return for each row the sum of a hash of each value with its column's number. A null adds nothing."""
     total = np.zeros(len(columns[0]), np.uint64)
     for number, column in enumerate(columns, 1):
         if column.null_count < len(column):
@@ -27,7 +27,7 @@ def hash_rows(columns: list[pa.Array]) -> Hashes:
 
 
 def _hash_values(column: pa.Array) -> Hashes:
-    """Whatever lies under a null is hashed too; the caller drops it."""
+    """Return a hash of each value. That of a null is arbitrary, and the caller drops it."""
     if pa.types.is_struct(column.type):
         return hash_rows(column.flatten())
     if pa.types.is_list(column.type):

@@ -61,6 +61,13 @@ class Fields:
                 raise UsageError(f"--timezone {timezone}: give a name such as Asia/Taipei or UTC") from None
         return cls(tuple(parsed), timezone)
 
+    @property
+    def keys(self) -> str:
+        """The options that give a story its id and its date, as text."""
+        return str(
+            Fields(tuple(m for m in self.mapped if m.name in ("story_id", "broadcast_date")), self.timezone)
+        )
+
     def __str__(self) -> str:
         return " ".join([*map(str, self.mapped), self.timezone or ""]).strip()
 

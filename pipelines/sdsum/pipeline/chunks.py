@@ -1,9 +1,11 @@
-"""The pipelines of a local run. Beam's local runner keeps a shuffle in memory, so the grouping by date is
-left to a spill on disk, and the work on either side of it goes in chunks.
+"""The pipelines of a local run.
+
+Beam's local runner keeps a shuffle in memory. So records are grouped by date on disk, and the work on
+either side of that goes in chunks.
 """
 
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,10 +13,9 @@ import apache_beam as beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-from sdsum.input.files import FileDigest, Piece
-from sdsum.input.spill import BATCH_BYTES, Spill, in_batches
+from sdsum.input.reading import FileDigest, Piece
+from sdsum.input.spill import Spill
 from sdsum.pipeline.steps import ReadPieces, SummarizeAndPublish, plain_errors, single
-from sdsum.run.dates import Gathered
 from sdsum.run.job import Job
 from sdsum.run.planning import DatePlan
 from sdsum.run.totals import RunTotals
@@ -25,33 +26,31 @@ _results: dict[str, list[Any]] = {}
 
 
 def read_chunk(
-    job: Job, spill: Spill, beam_args: tuple[str, ...], pieces: Sequence[Piece]
+    job: Job, spill: Spill, beam_args: tuple[str, ...], batches: Sequence[list[Piece]]
 ) -> list[FileDigest]:
-    def build(pipeline: beam.Pipeline) -> beam.PCollection:
-        parcels, surveys = (
-            single(pipeline, "Chunk", pieces) | beam.FlatMap() | ReadPieces(job.selection.fields)
-        )
-        parcels | "Spill" >> beam.Map(spill.add)
-        return surveys
+    """Read the pieces into the spill, and return their digests."""
 
-    return _run(build, beam_args)
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        records, digests = (
+            single(pipeline, "Chunk", batches) | beam.FlatMap() | ReadPieces(job.options.fields)
+        )
+        records | "Spill" >> beam.Map(spill.add)
+        return digests
+
+    return [digest for digests in _run(build, beam_args) for digest in digests]
 
 
 def summarize_chunk(
     job: Job, model: ModelLocation, spill: Spill, beam_args: tuple[str, ...], plans: Sequence[DatePlan]
 ) -> list[RunTotals]:
+    """Summarise and publish the dates from the spill, and return the totals."""
+
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         return (
-            single(pipeline, "Chunk", plans) | beam.FlatMap(_gather, spill) | SummarizeAndPublish(job, model)
+            single(pipeline, "Chunk", plans) | beam.FlatMap(spill.batches) | SummarizeAndPublish(job, model)
         )
 
     return _run(build, beam_args)
-
-
-def _gather(plans: Sequence[DatePlan], spill: Spill) -> Iterator[list[Gathered]]:
-    for batch in in_batches(plans, lambda plan: plan.cost, BATCH_BYTES):
-        parcels = spill.parcels(plan.day for plan in batch)
-        yield [(plan, parcels.pop(plan.day)) for plan in batch]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""A run as one job on the runner that the Beam options name."""
+"""Starting a run as one job on the runner that the Beam options name."""
 
 import json
 import time
@@ -16,7 +16,8 @@ from apache_beam.options.pipeline_options import (
 from sdsum.console import note
 from sdsum.pipeline.steps import plain_errors
 from sdsum.pipeline.whole_run import SummarizeArchive
-from sdsum.run.job import Request, begin, turn
+from sdsum.run.job import Request, begin
+from sdsum.run.locking import run_lock
 from sdsum.run.report import Report, report_path
 from sdsum.storage import is_local
 from sdsum_core.errors import SdsumError, UsageError
@@ -33,7 +34,7 @@ def use_options(beam_args: Sequence[str]) -> PipelineOptions:
 
 
 def submit(request: Request, beam_args: Sequence[str], wait: bool) -> Report | None:
-    """None if the job was only handed over. It needs nothing more of this process."""
+    """Return the job's report, or None if the job was only handed over."""
     options = use_options(beam_args)
     try:
         pipeline = beam.Pipeline(options=options)
@@ -43,7 +44,7 @@ def submit(request: Request, beam_args: Sequence[str], wait: bool) -> Report | N
         _check_reachable(request)
     cloud = options.view_as(GoogleCloudOptions)
     wait = wait and not (cloud.template_location or options.view_as(TestOptions).dry_run)
-    with turn(request, time.sleep):
+    with run_lock(request.dataset, time.sleep):
         job, model = begin(request)
         path = report_path(job.dataset, job.run_id)
         pipeline | SummarizeArchive(job, model)
@@ -66,6 +67,6 @@ def submit(request: Request, beam_args: Sequence[str], wait: bool) -> Report | N
 
 
 def _check_reachable(request: Request) -> None:
-    paths = [request.dataset.root, *map(str, request.inputs.places), *request.decide().memory.references]
+    paths = [request.dataset.root, *map(str, request.inputs.places), *request.decide().settings.references]
     if local := next(filter(is_local, paths), None):
         raise UsageError(f"{local} is on this machine, where Dataflow's workers cannot reach it; use gs://")

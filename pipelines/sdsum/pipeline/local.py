@@ -1,37 +1,34 @@
-"""A run on this machine: small pipelines, one after another or in several processes."""
+"""The driver for this machine: small pipelines, one after another or in several processes."""
 
-import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
 from sdsum.console import progress
-from sdsum.input.files import FileDigest, Piece, Source, list_sources
+from sdsum.dataset.upkeep import for_each_date
 from sdsum.input.hashing import hash_rows
-from sdsum.input.spill import Spill, in_batches
-from sdsum.run.job import Job, Request, begin, turn
-from sdsum.run.planning import DatePlan, pieces_for, plan_dates, recall, second_reading, skip
+from sdsum.input.reading import FileDigest, Piece
+from sdsum.input.spill import Spill, in_batches, temporary_spill
+from sdsum.run.job import Job, Request, begin
+from sdsum.run.locking import run_lock
+from sdsum.run.planning import DatePlan
 from sdsum.run.report import Report, finish
+from sdsum.run.steps import Step, run_steps
 from sdsum.run.totals import RunTotals
 from sdsum.storage import is_local
 from sdsum.storage.local import WORK_FOLDER
 from sdsum.storage.models import ModelLocation
-from sdsum.workers import run_tasks
+from sdsum.workers import cores, run_tasks
+from sdsum_core.errors import SdsumError
 
-Item = TypeVar("Item")
-
-# In bytes of decoded input. Each chunk is a pipeline, which takes some 40 ms to set up.
+# In bytes of input. Each chunk is a pipeline, which takes some 40 ms to set up.
 SMALLEST_CHUNK, LARGEST_CHUNK = 2 << 20, 48 << 20
 WORTH_A_WORKER = 12 << 20
-COST_OF_A_FILE = 30_000
-MOST_WORKERS = 8  # by default; each takes about 400 MB
 
 
 @dataclass(frozen=True)
@@ -47,87 +44,90 @@ class StoppedError(Exception):
 
 
 def run_locally(request: Request, machine: Machine) -> Report:
-    with turn(request, machine.pause):
-        job, model = begin(request)
-        return carry_out(job, model, list_sources(job.inputs, job.references), machine)
+    with run_lock(request.dataset, machine.pause, request.dry_run):
+        return carry_out(*begin(request), machine)
 
 
-def carry_out(job: Job, model: ModelLocation, sources: Sequence[Source], machine: Machine) -> Report:
-    outcomes: list[RunTotals] = []
-    with _work_folder(job) as folder:
+def carry_out(job: Job, model: ModelLocation, machine: Machine) -> Report:
+    # Beside the output where possible: the temporary folder may be small, or be memory.
+    beside = is_local(job.dataset.root) and not job.dry_run
+    with temporary_spill(job.dataset.path(WORK_FOLDER) if beside else None) as spill:
+        driver = _ChunkDriver(job, model, machine, spill)
         try:
-            for outcome in _outcomes(job, model, sources, Spill(folder), machine):
-                outcomes.append(outcome)
+            return run_steps(driver)
         except StoppedError:
-            return finish(job, RunTotals.total(outcomes), stopped=True)
-    return finish(job, RunTotals.total(outcomes))
+            return finish(job, RunTotals.total(driver.totals_so_far), stopped=True)
 
 
-def _work_folder(job: Job) -> tempfile.TemporaryDirectory[str]:
-    """Beside the output where possible: the temporary folder may be small, or be memory."""
-    parent = job.dataset.path(WORK_FOLDER) if is_local(job.dataset.root) and not job.dry_run else None
-    if parent:
-        os.makedirs(parent, exist_ok=True)
-    return tempfile.TemporaryDirectory(prefix="sdsum-", dir=parent, ignore_cleanup_errors=True)
+@dataclass
+class _ChunkDriver:
+    """Beam is imported only once there is something to read, which a night with no new input is spared."""
 
+    job: Job
+    model: ModelLocation
+    machine: Machine
+    spill: Spill
+    totals_so_far: list[RunTotals] = field(default_factory=list)
 
-def _outcomes(
-    job: Job, model: ModelLocation, sources: Sequence[Source], spill: Spill, machine: Machine
-) -> Iterator[RunTotals]:
-    known, pieces = recall(job, sources)
-    plans, outcome = plan_dates(job, known, _read(job, pieces, spill, machine))
-    yield outcome
-    stale: list[DatePlan] = []
-    with ThreadPoolExecutor(16) as threads:
-        each: Any = map if is_local(job.dataset.root) else threads.map
-        for some in in_batches(plans, lambda _: 1, 1000):
-            skipped = list(each(partial(skip, job), some))
-            stale += [plan for plan, outcome in zip(some, skipped, strict=True) if not outcome]
-            yield RunTotals.total(filter(None, skipped))
-    if stale:
+    def once(self, step: Step, *inputs: list[Any]) -> tuple[list[Any], list[Any]]:
+        onward, aside = map(list, step(self.job, *inputs))
+        self.totals_so_far += [item for item in aside if isinstance(item, RunTotals)]
+        return onward, aside
+
+    def each(self, step: Step, items: list[Any]) -> tuple[list[Any], list[Any]]:
+        pairs = list(for_each_date(self.job.dataset, partial(self.once, step), items))
+        return [item for onward, _ in pairs for item in onward], [
+            item for _, aside in pairs for item in aside
+        ]
+
+    def read(self, label: str, batches: list[list[Piece]]) -> list[FileDigest]:
+        if not batches:
+            return []
+        from sdsum.pipeline.chunks import read_chunk
+
+        hash_rows([pa.array([""])])  # starts numba here, once, rather than in each worker of each stage
+        work = partial(read_chunk, self.job, self.spill, self.machine.beam_args)
+        return list(self._in_chunks("Reading", work, batches, lambda batch: sum(p.cost for p in batch)))
+
+    def summarize(self, plans: list[DatePlan]) -> list[RunTotals]:
+        if not plans:
+            return []
         from sdsum.pipeline.chunks import summarize_chunk
 
-        yield second_reading(
-            job, _read(job, list(pieces_for(known, {plan.day for plan in stale})), spill, machine)
-        )
-        work = partial(summarize_chunk, job, model, spill, machine.beam_args)
-        yield from _in_chunks("Summarising", work, stale, lambda plan: plan.cost, machine)
+        work = partial(summarize_chunk, self.job, self.model, self.spill, self.machine.beam_args)
+        before = len(self.totals_so_far)
+        self.totals_so_far += self._in_chunks("Summarising", work, plans, lambda plan: plan.cost)
+        return self.totals_so_far[before:]
 
+    def report(self, *totals: list[RunTotals]) -> Report:
+        return finish(self.job, RunTotals.total(part for parts in totals for part in parts))
 
-def _read(job: Job, pieces: Sequence[Piece], spill: Spill, machine: Machine) -> Iterator[FileDigest]:
-    if not pieces:
-        return iter(())
-    from sdsum.pipeline.chunks import read_chunk
-
-    hash_rows([pa.array([""])])  # starts numba here, once, rather than in each worker of each stage
-    work = partial(read_chunk, job, spill, machine.beam_args)
-    return _in_chunks(
-        "Reading", work, pieces, lambda piece: piece.end - piece.start + COST_OF_A_FILE, machine
-    )
-
-
-def _in_chunks[Item](
-    label: str,
-    work: Callable[[list[Item]], list[Any]],
-    items: Sequence[Item],
-    cost: Callable[[Item], int],
-    machine: Machine,
-) -> Iterator[Any]:
-    total = sum(map(cost, items))
-    workers = machine.workers or min(_cores(), MOST_WORKERS, 1 + total // WORTH_A_WORKER)
-    chunks = list(_chunks(items, cost, total, workers))
-    with progress(label, total) as advance, closing(run_tasks(work, chunks, workers)) as done:
-        advance(0)
-        for chunk, results in done:
-            advance(sum(map(cost, chunk)))
-            yield from results
-            machine.pause(0)
+    def _in_chunks[Item](
+        self,
+        label: str,
+        work: Callable[[list[Item]], list[Any]],
+        items: list[Item],
+        cost: Callable[[Item], int],
+    ) -> Iterator[Any]:
+        total = sum(map(cost, items))
+        workers = self.machine.workers or min(cores(), 1 + total // WORTH_A_WORKER)
+        chunks = _chunks(items, cost, total, workers)
+        with progress(label, total) as advance, closing(run_tasks(work, chunks, workers)) as done:
+            advance(0)
+            try:
+                for chunk, results in done:
+                    advance(sum(map(cost, chunk)))
+                    yield from results
+                    self.machine.pause(0)
+            except SdsumError:
+                self.machine.pause(0)  # a SIGTERM that ends a watch may have reached its workers too
+                raise
 
 
 def _chunks[Item](
     items: Sequence[Item], cost: Callable[[Item], int], left: int, workers: int
 ) -> Iterator[list[Item]]:
-    """With several workers the chunks shrink towards the end, so that all finish together."""
+    """Yield the items in chunks. With several workers they shrink towards the end, to end together."""
     rest = iter(items)
     while True:
         share = left if workers == 1 else left / (1.5 * workers)
@@ -135,7 +135,3 @@ def _chunks[Item](
             return
         left -= sum(map(cost, chunk))
         yield chunk
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

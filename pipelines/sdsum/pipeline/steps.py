@@ -1,6 +1,6 @@
-"""The steps that every runner shares."""
+"""The transforms that every runner shares."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +8,13 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 
-from sdsum.input.files import FileDigest, Piece, read_piece
+from sdsum.input.date_records import records_of
 from sdsum.input.options import Fields
+from sdsum.input.reading import FileDigest, Piece, read_pieces
 from sdsum.input.spill import BATCH_BYTES
-from sdsum.run.dates import publish_dates, summarize_dates
 from sdsum.run.job import Job
+from sdsum.run.offers import publish_dates
+from sdsum.run.summarizing import summarize_dates
 from sdsum.run.totals import RunTotals
 from sdsum.storage.models import ModelLocation
 from sdsum_core.errors import SdsumError
@@ -22,27 +24,29 @@ NAMESPACE = "sdsum"
 
 @dataclass(eq=False)
 class ReadPieces(beam.PTransform):
-    """Pieces of files to (lists of parcels, surveys)."""
+    """Turns batches of pieces into a pair: lists of DateRecords, and a list of digests for each batch."""
 
     fields: Fields
 
-    def expand(self, pieces: beam.PCollection) -> Any:
-        return forked(pieces, "Read", beam.FlatMap(_read, self.fields))
+    def expand(self, batches: beam.PCollection) -> Any:
+        return forked(batches, "Read", beam.FlatMap(_read, self.fields))
 
 
-def _read(piece: Piece, fields: Fields) -> Iterator[Any]:
-    for item in read_piece(piece, fields):
+def _read(pieces: Sequence[Piece], fields: Fields) -> Iterator[Any]:
+    digests = []
+    for item in read_pieces(pieces, fields):
         if isinstance(item, FileDigest):
-            Metrics.counter(NAMESPACE, "bytes_read").inc(piece.end - piece.start)
-            Metrics.counter(NAMESPACE, "records_read").inc(int(item.days["records"].sum()) + item.keyless)
-            yield beam.TaggedOutput("aside", item)
+            digests.append(item)
         else:
             yield item
+    Metrics.counter(NAMESPACE, "bytes_read").inc(sum(piece.end - piece.start for piece in pieces))
+    Metrics.counter(NAMESPACE, "records_read").inc(sum(records_of(d.totals) + d.keyless for d in digests))
+    yield beam.TaggedOutput("aside", digests)
 
 
 @dataclass(eq=False)
 class SummarizeAndPublish(beam.PTransform):
-    """Batches of dates, each with its parcels, to outcomes."""
+    """Turns batches of planned dates, each with its records, into RunTotals."""
 
     job: Job
     model: ModelLocation
@@ -58,13 +62,13 @@ class SummarizeAndPublish(beam.PTransform):
 def forked(
     inputs: beam.PCollection, label: str, step: beam.ParDo
 ) -> tuple[beam.PCollection, beam.PCollection]:
-    """A step's main output, and what it tags `aside`."""
+    """Return a step's main output, and what it tags `aside`."""
     outputs = inputs | label >> step.with_outputs("aside", main="onward")
     return outputs.onward, outputs.aside
 
 
 def batched(size_of: Callable[[Any], int]) -> beam.PTransform:
-    """Small dates are summarised together, since each call has a fixed cost."""
+    """Return a transform that puts small dates together, since each call to summarise has a fixed cost."""
     return beam.BatchElements(BATCH_BYTES, BATCH_BYTES, element_size_fn=size_of)
 
 
@@ -73,6 +77,7 @@ def side_input(pipeline: beam.Pipeline, model: ModelLocation) -> Any:
 
 
 def single(pipeline: beam.Pipeline, label: str, value: object) -> beam.PCollection:
+    """Return a collection of one element. It has fewer stages than `beam.Create`."""
     return pipeline | f"Start {label}" >> beam.Impulse() | label >> beam.Map(_second, value)
 
 
@@ -80,16 +85,17 @@ def _second(impulse: bytes, value: Any) -> Any:
     return value
 
 
-def count(outcome: RunTotals) -> RunTotals:
-    for name, amount in outcome.counts.items():
+def count(totals: RunTotals) -> RunTotals:
+    """Add the totals to Beam's counters, and return them."""
+    for name, amount in totals.counts.items():
         Metrics.counter(NAMESPACE, name).inc(amount)
-    Metrics.counter(NAMESPACE, "faults").inc(len(outcome.rejects))
-    return outcome
+    Metrics.counter(NAMESPACE, "faults").inc(len(totals.rejects))
+    return totals
 
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """Beam rewraps what a step raises, with the step's name. Expected faults read better as they were."""
+    """Raise an expected fault as the step raised it, without the wrapping that Beam adds."""
     try:
         yield
     except Exception as error:

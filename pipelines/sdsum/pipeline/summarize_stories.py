@@ -19,7 +19,7 @@ from sdsum.input.grouping import group
 from sdsum.input.records import REFERENCES, SENTENCES, RecordType
 from sdsum.pipeline.steps import NAMESPACE, batched, count, forked, side_input
 from sdsum.pipeline.streaming import CLOSED_S, DueStory, due_stories, keyed_by_story, with_key
-from sdsum.run.dates import summarize_grouped
+from sdsum.run.summarizing import summarize_grouped
 from sdsum.run.totals import RunTotals
 from sdsum.storage.models import ModelLocation
 from sdsum_core.errors import UsageError

@@ -10,7 +10,8 @@ from sdsum.console import note
 from sdsum.input.files import Source, list_sources
 from sdsum.input.records import REFERENCES
 from sdsum.pipeline.local import Machine, StoppedError, carry_out
-from sdsum.run.job import Request, begin, references_of, turn
+from sdsum.run.job import Request, begin, references_of
+from sdsum.run.locking import run_lock
 from sdsum.run.report import Report
 
 POLL_SECONDS = 1.0
@@ -39,19 +40,26 @@ def keep_watch(request: Request, machine: Machine, show: Callable[[Report], None
             news = at_rest != [source for source in done if source.file.path not in paths]
             # A run without some of the references would take the scores off their stories.
             if (news or not arriving.issuperset(waiting)) and all(s.kind != REFERENCES for s in moving):
-                with turn(request, pause):
+                with run_lock(request.dataset, pause):
                     job, model = begin(request)
-                    job = replace(job, inputs=job.inputs.postponing(paths), arriving=arriving)
-                    report = carry_out(job, model, at_rest, replace(machine, pause=pause))
+                    job = replace(
+                        job, inputs=job.inputs.postponing(paths), at_rest=tuple(at_rest), arriving=arriving
+                    )
+                    report = carry_out(job, model, replace(machine, pause=pause))
                 show(report)
-                done, waiting, request = at_rest, report["waiting_files"], replace(request, force=False)
+                done, waiting, request = at_rest, report["waiting_files"], _repeated(request)
                 references = job.references
             pause(max(POLL_SECONDS, 10 * listing_seconds))
 
 
+def _repeated(request: Request) -> Request:
+    """Return the request for later rounds, without the options that act once."""
+    return replace(request, force=False, choices=request.choices._replace(forget_references=False))
+
+
 @contextmanager
 def _pause_until_signal() -> Iterator[Callable[[float], None]]:
-    """Yields a sleep that raises StoppedError once SIGTERM or SIGINT has come."""
+    """Yield a sleep that raises StoppedError once SIGTERM or SIGINT has come."""
     received: list[int] = []
 
     def pause(seconds: float) -> None:

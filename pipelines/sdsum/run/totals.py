@@ -1,4 +1,4 @@
-"""What came of some of a run's work. Outcomes add up in any order."""
+"""The counts and faults of some of a run's work. They add up in any order."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -22,9 +22,13 @@ COUNTS = (
     "stories_unchanged",
     "stories_outdated",
     "stories_partial",
+    "stories_retired",
     "stories_pruned",
+    "stories_withdrawn",
     "stories_scored",
     "stories_trained_on",
+    "stories_unscored",
+    "stories_scores_kept",
     "references_unmatched",
 )
 
@@ -41,8 +45,8 @@ class RunTotals:
     prune_refused: bool = False
 
     @classmethod
-    def total(cls, outcomes: Iterable[RunTotals]) -> Self:
-        parts = list(outcomes)
+    def total(cls, totals: Iterable[RunTotals]) -> Self:
+        parts = list(totals)
         counts: Counter[str] = Counter()
         sums: dict[str, float] = {}
         for part in parts:

@@ -1,5 +1,8 @@
+"""Storage on a local disk or a shared mount."""
+
 import fcntl
 import os
+import re
 import stat
 import uuid
 from collections.abc import Iterator
@@ -10,6 +13,7 @@ from typing import BinaryIO
 from sdsum.storage.base import ANY_VERSION, ConflictError, Enter, File, Storage, everywhere
 
 WORK_FOLDER = "_work"
+_DRAFT = re.compile(r"[0-9a-f]{32}\.draft")
 
 
 @dataclass(frozen=True)
@@ -44,14 +48,15 @@ class LocalStorage(Storage):
         draft = f"{self.root}/{WORK_FOLDER}/{uuid.uuid4().hex}.draft"
         try:
             with _opened(draft) as descriptor:
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
                 rest = memoryview(content)
                 while rest:
                     rest = rest[os.write(descriptor, rest) :]
                 os.fsync(descriptor)  # or a power cut could leave the new name on an empty file
-            with self._unchanged(path, replacing):
-                if replacing in (None, ANY_VERSION):
-                    _make_parent(path)
-                os.replace(draft, path)
+                with self._unchanged(path, replacing):
+                    if replacing in (None, ANY_VERSION):
+                        _make_parent(path)
+                    os.replace(draft, path)
         except BaseException as error:
             with suppress(OSError):
                 os.unlink(draft)
@@ -64,6 +69,18 @@ class LocalStorage(Storage):
             os.unlink(path)
             with suppress(OSError):
                 os.rmdir(os.path.dirname(path))
+
+    def clear_drafts(self) -> None:
+        """Remove the unfinished files of killed runs, and nothing else that `_work` may hold."""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            for name in os.listdir(f"{self.root}/{WORK_FOLDER}"):
+                with suppress(FileNotFoundError, BlockingIOError):
+                    if _DRAFT.fullmatch(name):
+                        with open(f"{self.root}/{WORK_FOLDER}/{name}", "r+b") as draft:
+                            fcntl.flock(
+                                draft, fcntl.LOCK_EX | fcntl.LOCK_NB
+                            )  # fails while it is being written
+                            os.unlink(draft.name)
 
     @contextmanager
     def _unchanged(self, path: str, version: str | None) -> Iterator[None]:
@@ -78,7 +95,7 @@ class LocalStorage(Storage):
 
 @contextmanager
 def _opened(path: str) -> Iterator[int]:
-    """For writing, with the fewest system calls: a backfill writes thousands of small files."""
+    """Yield a descriptor to write to, with few system calls: a backfill writes thousands of files."""
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
     except FileNotFoundError:

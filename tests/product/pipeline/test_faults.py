@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
-from sdsum.pipeline import local
-from sdsum.run import dates, planning
+from sdsum.input import dates
+from sdsum.run import planning, publishing
 from sdsum_core.manifest import BUILTIN_FOLDER
 from tests.product.pipeline.archives import MAY_2, REFERENCE, TEXTS, reference, story, write_avro
 
@@ -46,7 +46,7 @@ def test_a_date_with_nothing_but_rejects_has_no_file(archive):
 
 
 def test_a_date_past_the_limit_is_refused(archive, monkeypatch):
-    monkeypatch.setattr(planning, "MAX_DATE_BYTES", 5000)
+    monkeypatch.setattr(dates, "MAX_DATE_BYTES", 5000)
     archive.add("a.avro", story("a", texts=TEXTS * 50), story("b", MAY_2))
     assert "2024-05-01" in archive.run(status=3)
     assert set(archive.rows()) == {"b"}
@@ -108,7 +108,7 @@ def test_stored_files_that_are_damaged_or_later_are_never_overwritten(archive):
     partition.write_bytes(b"PAR1 and no more")
     assert "move it away" in archive.run(status=1) and partition.read_bytes() == b"PAR1 and no more"
     description = archive.output / "_dataset.json"
-    description.write_text(json.dumps(json.loads(description.read_text()) | {"format": 2}))
+    description.write_text(json.dumps(json.loads(description.read_text()) | {"format": 3}))
     assert "later release" in archive.run(status=1)
 
 
@@ -136,14 +136,14 @@ def test_a_date_written_by_another_run_meanwhile_is_merged_again(archive, monkey
     theirs = archive.add("theirs.avro", story("theirs"))
     archive.run(inputs=[theirs])
     partition = next(archive.output.glob("*/*.parquet"))
-    held, encode = partition.rename(archive.root / "held"), dates.encode
+    held, encode = partition.rename(archive.root / "held"), publishing.encode
 
     def encode_as_the_other_run_publishes(*arguments):
         if held.exists():
             held.rename(partition)
         return encode(*arguments)
 
-    monkeypatch.setattr(dates, "encode", encode_as_the_other_run_publishes)
+    monkeypatch.setattr(publishing, "encode", encode_as_the_other_run_publishes)
     archive.run(inputs=[archive.add("ours.avro", story("ours"))])
     assert set(archive.rows()) == {"ours", "theirs"}
 
@@ -152,9 +152,11 @@ def test_a_file_that_changes_after_planning_defers_its_date(archive, monkeypatch
     archive.add("a.avro", story("a"))
     archive.run()
     archive.add("b.avro", story("b"))
-    pieces_for = local.pieces_for
+    pieces = planning.unchanged_pieces
     with monkeypatch.context() as patch:
-        patch.setattr(local, "pieces_for", lambda *a: archive.add("a.avro", story("c")) and pieces_for(*a))
+        patch.setattr(
+            planning, "unchanged_pieces", lambda *a: archive.add("a.avro", story("c")) and pieces(*a)
+        )
         assert "Left 1 date for the next run" in archive.run(status=3)
     assert set(archive.rows()) == {"a"}
     archive.run()

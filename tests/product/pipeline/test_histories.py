@@ -4,9 +4,7 @@ import random
 
 import pytest
 
-from sdsum.input.files import FileDigest, read_piece
-from sdsum.pipeline import chunks, local
-from sdsum.run.dates import publish_dates, summarize_dates
+from sdsum.run import planning
 from tests.product.pipeline.archives import (
     MAY_1,
     MAY_2,
@@ -19,27 +17,7 @@ from tests.product.pipeline.archives import (
     write_avro,
 )
 
-
-@pytest.fixture(autouse=True)
-def without_beam(monkeypatch):
-    """The same steps, without the set-up of a pipeline, which would take most of the time."""
-
-    def read_chunk(job, spill, beam_args, pieces):
-        for piece in pieces:
-            for item in read_piece(piece, job.selection.fields):
-                if isinstance(item, FileDigest):
-                    yield item
-                else:
-                    spill.add(item)
-
-    def summarize_chunk(job, model, spill, beam_args, plans):
-        parcels = spill.parcels(plan.day for plan in plans)
-        return [
-            publish_dates(summarize_dates([(plan, parcels[plan.day]) for plan in plans], job, model), job)
-        ]
-
-    monkeypatch.setattr(chunks, "read_chunk", read_chunk)
-    monkeypatch.setattr(chunks, "summarize_chunk", summarize_chunk)
+pytestmark = pytest.mark.usefixtures("without_beam")
 
 
 def some_stories(chance):
@@ -80,7 +58,7 @@ def test_a_dataset_that_skips_equals_one_that_never_does(archive, monkeypatch, s
         archive.run(*options, inputs=inputs, status=(0, 3))
         (thorough.output / "_catalog.arrow").unlink(missing_ok=True)
         with monkeypatch.context() as patch:
-            patch.setattr(local, "skip", lambda job, plan: None)
+            patch.setattr(planning, "skip_if_done", lambda job, plan: ([plan], []))
             thorough.run(*options, inputs=inputs, status=(0, 3))
         assert rows_of(archive.output) == rows_of(thorough.output)
         assert archive.rejects() == thorough.rejects()

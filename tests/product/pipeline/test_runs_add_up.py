@@ -72,14 +72,16 @@ def test_what_replaces_a_stored_row(archive, force):
     archive.add("a.avro", *(story(name, revision=1) for name in offers))
     archive.run()
     archive.add("a.avro", *(offer for offer, _, _ in offers.values()))
-    output = archive.run(*["--force"] * force)
+    output = archive.run(*["--force"] * force, status=3)
     rows = archive.rows()
     assert {name: rows[name]["sentence_count"] for name in offers} == {
         n: o[1 + force] for n, o in offers.items()
     }
     flagged = {name for name, row in rows.items() if "incomplete" in row["flags"]}
     assert flagged == ({"newer-with-hole", "hole", "no-start"} if force else {"newer-with-hole"})
-    assert ("only a part" in output) != force and "higher revision" in output
+    assert ("only a part" in output) != force and "2024-05-01/older" in output
+    stayed = {"older"} if force else {"older", "hole", "no-start", "lost-tail", "lost-first"}
+    assert {reject["story_id"] for reject in archive.rejects()} == stayed
 
 
 def test_the_dataset_remembers_settings_references_and_model(archive):

@@ -23,6 +23,7 @@ class Header(NamedTuple):
     codec: str
     marker: bytes  # ends the header and every block
     size: int
+    entries: dict[bytes, bytes]  # all of its metadata
 
 
 def read_header(stream: BinaryIO) -> Header:
@@ -41,7 +42,7 @@ def read_header(stream: BinaryIO) -> Header:
     codec = entries.get(b"avro.codec", b"null").decode(errors="replace")
     if codec not in _CODECS:
         raise BadFileError(f"unknown codec {codec[:20]!r}; use one of {', '.join(_CODECS)}")
-    return Header(entries.get(b"avro.schema", b""), codec, _exactly(stream, 16, 16), stream.tell())
+    return Header(entries.get(b"avro.schema", b""), codec, _exactly(stream, 16, 16), stream.tell(), entries)
 
 
 def read_blocks(stream: BinaryIO, header: Header, start: int, end: int) -> Iterator[tuple[int, bytes]]:
