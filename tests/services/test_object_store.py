@@ -112,12 +112,12 @@ def check_conditional_writes(bucket):
 
 def check_runs(bucket, scratch):
     from sdsum.dataset.layout import Dataset
-    from sdsum.input import files
-    from sdsum.run import dates
+    from sdsum.input import reading
+    from sdsum.run import publishing
     from sdsum.storage import storage_for
     from sdsum_core.manifest import BUILTIN_FOLDER, MODEL_FILES
 
-    files.PIECE_BYTES = 2000
+    reading.PIECE_BYTES = 2000
     local, dataset = Archive(scratch), Dataset(f"{bucket}/新闻 out")
 
     def upload(name, path):
@@ -149,7 +149,7 @@ def check_runs(bucket, scratch):
     assert run("in/**/*.avro")["files_read"] == 0 and dataset.dates() == tokens
 
     # Another run publishes the date between this run's reading it and writing it.
-    path, encode = dataset.partition_path(MAY_1), dates.encode
+    path, encode = dataset.partition_path(MAY_1), publishing.encode
     before, _ = dataset.storage.read(path)
     run("input-of-others")
     theirs = [dataset.storage.read(path)[0]]
@@ -160,7 +160,7 @@ def check_runs(bucket, scratch):
             dataset.storage.write(path, theirs.pop())
         return encode(*arguments)
 
-    dates.encode = encode_as_the_other_run_publishes
+    publishing.encode = encode_as_the_other_run_publishes
     upload("in/late.avro", local.add("late.avro", story("c")))
     upload("in/cut.avro", local.add("cut.avro", story("d")))
     storage_for(bucket).write(f"{bucket}/in/cut.avro", (local.input / "cut.avro").read_bytes()[:-9])

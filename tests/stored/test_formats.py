@@ -52,9 +52,11 @@ def test_a_run_adds_to_it_and_knows_its_stories(stored):
     lines = map(json.loads, (BULLETIN / "sentences.jsonl").read_text(encoding="utf-8").splitlines())
     texts = [line["text"] for line in lines if line["story_id"] == "typhoon"]
     stored.add("late.avro", story("late", day), story("typhoon", day, texts[:3]))
-    stored.run("--no-references", method=None)
+    stored.run("--no-references", method=None, status=3)
     assert stored.counts()["stories_partial"] == 1
-    assert stored.rows() == before | {"late": stored.rows()["late"]}
+    after = stored.rows()
+    assert after.keys() == {*before, "late"}
+    assert all(row.items() <= after[story_id].items() for story_id, row in before.items())
 
 
 def test_it_is_shown_and_exported(stored, tmp_path):

@@ -47,13 +47,15 @@ def avro_tables(
     yield with_folder_columns(decoder.decode(b"".join(contents), records), path)
 
 
-def reference_tables(stream: BinaryIO, path: str, fields: Fields) -> Iterator[pa.Table]:
+def reference_tables(
+    stream: BinaryIO, path: str, fields: Fields, size: int = TABLE_ROWS
+) -> Iterator[pa.Table]:
     """Yield the references of a CSV, JSON Lines or workbook file, in our schema."""
     rows = (row.values for row in read_table(stream, "", _reference_columns(path, fields)))
     unit = _date_unit(fields)
     renamed = replace(fields, mapped=(Mapped("broadcast_date", ("broadcast_date",), unit),))
     try:
-        while some := list(itertools.islice(rows, TABLE_ROWS)):
+        while some := list(itertools.islice(rows, size)):
             table = pa.table({name: [row[name] for row in some] for name in REFERENCES.schema.names})
             yield conform(table, REFERENCES, renamed)
     except TableError as error:

@@ -74,6 +74,6 @@ def _check_start(stream: BinaryIO, source: Source, fields: Fields, lacking: set[
     in_folders = folder_columns(file.path)
     lacking -= {m for m in lacking if all(s in in_folders or has_column(stream, s) for s in m.sources)}
     try:
-        return next(reference_tables(stream, file.path, fields), None) is not None
+        return next(reference_tables(stream, file.path, fields, size=1), None) is not None
     except BadFileError as error:
         raise ForeignFileError(str(error)) from None

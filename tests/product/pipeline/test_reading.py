@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from sdsum.input import files, grouping
+from sdsum.input import grouping, reading
 from sdsum.input.archive import read_stories
 from sdsum.input.listing import AVRO, Scope
 from sdsum.input.options import Fields, ReadOptions
@@ -37,7 +37,7 @@ def read(archive, *mapped, timezone=None, references=None, timed_only=False):
 
 
 def test_order_copies_and_pieces_make_no_difference(archive, monkeypatch):
-    monkeypatch.setattr(files, "PIECE_BYTES", 300)
+    monkeypatch.setattr(reading, "PIECE_BYTES", 300)
     sentences = story("b") + story("a", MAY_2, first=1) + story("a", texts=TEXTS[:2])
     sentences += story("b", speaker="乙", start_s=2.0, features={"pitch": 1.0})[:1]
     sentences += story("b", speaker="乙", start_s=2.0, features={"pitch": 2.0})[:1]
@@ -105,7 +105,7 @@ def test_untimed_stories_are_set_aside_when_seconds_count(archive):
 
 
 def test_a_file_that_is_damaged_late_gives_none_of_its_stories(archive, monkeypatch):
-    monkeypatch.setattr(files, "PIECE_BYTES", 300)
+    monkeypatch.setattr(reading, "PIECE_BYTES", 300)
     archive.add("a.avro", story("a"))
     path = archive.add("b.avro", story("b"), story("c"), sync_interval=50)
     path.write_bytes(path.read_bytes()[:-5])

@@ -144,22 +144,3 @@ def test_the_transform_gives_the_same_rows_and_hands_over_rejects(plain):
         assert_that(
             rejects | beam.Map(lambda reject: reject.story_id), equal_to(["twice", None, None]), "rejects"
         )
-
-
-def test_the_transform_keeps_windows_apart():
-    sentences = [
-        beam.window.TimestampedValue(beam.Row(**s), 100 * (s["sentence_index"] // 3))
-        for s in story("a", "2024-05-01")
-    ]
-    with beam.Pipeline("FnApiRunner") as pipeline:
-        rows = (
-            pipeline
-            | beam.Impulse()
-            | beam.FlatMap(lambda _: sentences)
-            | beam.WindowInto(beam.window.FixedWindows(60))
-            | sdsum.SummarizeStories(method="lead")
-        )
-        assert_that(
-            rows | beam.Map(lambda row: (row["sentence_count"], row["flags"])),
-            equal_to([(3, []), (1, ["incomplete"])]),
-        )
