@@ -29,7 +29,7 @@ _PROSE = ("summary", "sentences.list.element.text", "keywords.list.element", "tr
 _LEAVES = [*SCHEMA.names, "flags.list.element"]
 _LEAVES += [
     f"{name}.list.element.{field.name}"
-    for name in ("sentences", "transcript")
+    for name in ("sentences", "transcript", "media_changes")
     for field in SCHEMA.field(name).type.value_type
 ]
 _CODECS = dict.fromkeys(_LEAVES, "snappy") | dict.fromkeys(_PROSE, "zstd")

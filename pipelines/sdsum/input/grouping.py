@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from sdsum.input.date_records import DateRecords, date_of, unpack
 from sdsum.input.faults import Reject
 from sdsum.input.records import REFERENCES, SENTENCES
+from sdsum.input.story_fields import STORY_FIELDS, with_story_fields, with_times
 from sdsum_core.arrays import Bools, Floats, Ints, offsets, owners
 from sdsum_core.inputs import (
     MAX_SENTENCE_CHARS,
@@ -21,8 +22,6 @@ from sdsum_core.inputs import (
     past_limits,
 )
 
-STORY_FIELDS = ("channel", "programme", "language", "media_uri", "title", "kind")
-KINDS = ("story", "headlines", "advert", "link")
 _DETAILS = ("start_s", "end_s", "speaker", "confidence")
 
 type Key = tuple[int, str]  # day, story_id
@@ -35,7 +34,7 @@ class Grouped:
     starts: Ints
     sentences: pa.Table
     keys: list[Key]
-    about: pa.Table  # a row a story: story_id, revision, STORY_FIELDS, start_s and end_s
+    about: pa.Table  # a row a story: story_id, revision, and the columns of story_fields.py
     incomplete: Bools
     files: list[list[str]]
     references: list[list[Reference]]
@@ -69,13 +68,15 @@ class Grouped:
         titles = pc.if_else(
             pa.array(lost[stays] > 0), None, about["title"]
         )  # it may tell of what was removed
-        about = about.drop_columns(["title", "start_s", "end_s"]).append_column("title", titles)
+        about = about.drop_columns(["title", "start_s", "end_s", "media_changes"]).append_column(
+            "title", titles
+        )
         return replace(
             self,
             starts=starts,
             sentences=sentences,
             keys=[self.keys[s] for s in kept],
-            about=_with_times(about, sentences, starts),
+            about=with_times(about, sentences, starts),
             incomplete=self.incomplete[stays],
             files=[self.files[s] for s in kept],
             references=[self.references[s] for s in kept],
@@ -101,13 +102,11 @@ def group(packed: Sequence[DateRecords], timed_only: bool = False) -> Grouped:
     if repeated.any():
         table = _fullest_copy_first(table, repeated)
     reasons = _conflicts(table, story, indexes, repeated)
-    for name in STORY_FIELDS:
-        given = _first_given(table[name], story, len(keys))
-        about = about.append_column(name, _known_kinds(given) if name == "kind" else given)
+    about = with_story_fields(about, table, story)
     if repeated.any():
         table, story, indexes = table.filter(~repeated), story[~repeated], indexes[~repeated]
         starts = _starts(story)
-    about = _with_times(about, table, starts)
+    about = with_times(about, table, starts)
     reasons = _unfit(table, story, starts, timed_only) | reasons
 
     sizes = np.diff(starts)
@@ -170,13 +169,6 @@ def _of_other_channels(table: pa.Table, story: Ints, is_latest: Bools) -> Bools:
     return suspects & (2 * known <= np.minimum(*sizes))[story]
 
 
-def _with_times(about: pa.Table, sentences: pa.Table, starts: Ints) -> pa.Table:
-    for name, extreme in (("start_s", np.fmin), ("end_s", np.fmax)):
-        times = extreme.reduceat(sentences[name].to_numpy(), starts[:-1])
-        about = about.append_column(name, pa.array(times, pa.float64(), from_pandas=True))
-    return about
-
-
 def _starts(story: Ints) -> Ints:
     return offsets(np.bincount(story))
 
@@ -235,20 +227,6 @@ def _unfit(table: pa.Table, story: Ints, starts: Ints, timed_only: bool) -> dict
         if refusal := past_limits(len(chars), int(chars.sum()), int(chars.max())):
             reasons[number] = refusal
     return reasons
-
-
-def _first_given(column: pa.ChunkedArray, story: Ints, stories: int) -> pa.ChunkedArray:
-    rows = np.flatnonzero(pc.binary_length(column).fill_null(0).to_numpy())
-    rows = rows[np.diff(story[rows], prepend=-1) > 0]
-    firsts = np.full(stories, -1)
-    firsts[story[rows]] = rows
-    return column.take(pa.array(firsts, mask=firsts < 0))
-
-
-def _known_kinds(kinds: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Return `story` for any other value: an archive's own `kind`, such as `news`, must hide nothing."""
-    kinds = pc.utf8_lower(pc.utf8_trim_whitespace(kinds))
-    return pc.if_else(pc.is_in(kinds, pa.array(KINDS)), kinds, KINDS[0])
 
 
 def _references(packed: Sequence[DateRecords]) -> dict[Key, list[Reference]]:

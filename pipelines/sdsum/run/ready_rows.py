@@ -25,9 +25,9 @@ from sdsum.dataset.stored_settings import (
 from sdsum.dataset.upkeep import bring_up_to_date
 from sdsum.dataset.withdrawals import read_withdrawals, withdrawn_rows
 from sdsum.input.faults import Reject
-from sdsum.input.grouping import KINDS
 from sdsum.input.hashing import hash_rows
 from sdsum.input.options import Fields
+from sdsum.input.story_fields import KINDS
 from sdsum.run.publishing import Offer, publish
 from sdsum.storage import retrying
 from sdsum.storage.models import ModelLocation
@@ -37,7 +37,8 @@ from sdsum_core.settings import DEFAULT_LIMIT, Settings
 
 type Row = Mapping[str, Any]
 
-_MAY_BE_NULL = {"channel", "programme", "language", "media_uri", "title", "start_s", "end_s", "transcript"}
+_MAY_BE_NULL = {"channel", "programme", "language", "media_uri", "title", "start_s", "end_s"}
+_MAY_BE_NULL |= {"transcript", "media_changes"}
 _REQUIRED = [name for name in SCHEMA.names if name not in _MAY_BE_NULL and not name.startswith("rouge_")]
 
 

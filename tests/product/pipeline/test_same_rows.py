@@ -75,6 +75,24 @@ def test_a_row_is_what_the_library_gives(plain):
     assert plain.rows()["s1"]["rouge_1_f"] is None
 
 
+def test_a_row_has_its_title_kind_times_and_media(archive, without_beam):
+    tapes = [("a.mp3", 50.0), (None, 55.0), ("b.mp3", 0.0), ("b.mp3", 4.0)]
+    long = [
+        s | {"media_uri": uri, "start_s": t, "end_s": t + 3}
+        for s, (uri, t) in zip(story("long"), tapes, strict=True)
+    ]
+    archive.add(
+        "a.avro", long, story("ad", kind=" Advert", title="促销"), story("odd", kind="news"), SENTENCES[:4]
+    )
+    archive.run()
+    rows = archive.rows()
+    assert [rows[name]["kind"] for name in ("ad", "odd", "long")] == ["advert", "story", "story"]
+    assert rows["ad"]["title"] == "促销" and rows["odd"]["title"][:4] in "".join(TEXTS)
+    times = {name: (row["start_s"], row["end_s"], row["media_changes"]) for name, row in rows.items()}
+    assert (times["s0"], times["ad"]) == ((2, 9.5, None), (None, None, None))
+    assert times["long"] == (50, 7, [{"sentence_index": 2, "media_uri": "b.mp3"}])
+
+
 def test_duckdb_and_pandas_read_the_folder_as_it_lies(plain):
     query = (
         f"select count(distinct story_id), count(distinct broadcast_date) from '{plain.output}/**/*.parquet'"
