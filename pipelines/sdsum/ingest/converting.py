@@ -16,7 +16,7 @@ from sdsum.ingest.kinds import KindColumn
 from sdsum.ingest.options import Options
 from sdsum.ingest.records import BATCH_RECORDS, EMPTY_RECORD, Packed, Record, by_story, read_records
 from sdsum.ingest.rows import add_acoustics, read_rows
-from sdsum.ingest.rundown import LABELS, Slot
+from sdsum.ingest.rundown import LABELS, Slot, one_line
 from sdsum.ingest.sentences import Speech
 from sdsum.ingest.speech import Recording
 from sdsum.ingest.stories import UNLISTED, WHOLE, Story, default_names, found_stories, listed_stories
@@ -155,7 +155,7 @@ def _without_made_titles(stories: list[Story], options: Options) -> list[Story]:
         return stories
     made = options.models.titles([story.sentences for story in stories])
     return [
-        story._replace(slot=story.slot._replace(title=None)) if story.slot.title == title.strip() else story
+        story._replace(slot=story.slot._replace(title=None)) if story.slot.title == one_line(title) else story
         for story, title in zip(stories, made, strict=True)
     ]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import functools
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -51,6 +52,7 @@ _DIRECTIVES = {
 _REMEDY = "give --date, --date-pattern, or a rundown with a date column"
 
 
+@functools.lru_cache(maxsize=1024)
 def date_in(path: str) -> datetime.date:
     """Return the date in the file's name, or else that of its folders. Raise ValueError if in doubt."""
     in_folders = _date_of_folders(path)

@@ -1,5 +1,7 @@
 """The `kind` column of rundowns and sentence rows."""
 
+import unicodedata
+
 from sdsum_core.stories.segments import KINDS
 
 _OTHER_NAMES = {
@@ -21,7 +23,7 @@ class KindColumn:
     def read(self, cell: str | None, line: int) -> str | None:
         if cell is None:
             return None
-        kind = _KINDS.get(cell.casefold())
+        kind = _KINDS.get(unicodedata.normalize("NFKC", cell).casefold().rstrip("."))
         self._named_a_kind |= bool(kind)
         if not (kind or self._stray):
             self._stray = f"line {line}: kind {cell[:40]!r} is none of {', '.join(KINDS)}"

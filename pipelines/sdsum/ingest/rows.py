@@ -8,6 +8,7 @@ from typing import IO
 from sdsum.ingest.audio import Audio
 from sdsum.ingest.kinds import KindColumn
 from sdsum.ingest.records import Record, sentence_of
+from sdsum.ingest.rundown import one_line
 from sdsum.tables import cells
 from sdsum.tables.reader import Column, read_table
 
@@ -76,6 +77,7 @@ def read_rows(stream: IO[bytes], path: str, encoding: str, kinds: KindColumn) ->
         if record["text"] and record["start_s"] is not None and record["end_s"] is not None:
             timed += 1
             too_slow += record["end_s"] - record["start_s"] > _SLOWEST_S * len(record["text"])
+        record["title"] = one_line(record["title"])
         record["kind"] = kinds.read(record["kind"], line)
         yield record
     if not filled:

@@ -143,12 +143,17 @@ def _slots(stream: IO[bytes], path: str, encoding: str, kinds: KindColumn) -> It
             if not row["first_words"]:
                 raise ValueError(f"line {line} has no start; fill it in, or delete the row")
             row |= {"start": reached.get(row["file"], 0.0), "untimed": True}
+        row["title"] = one_line(row["title"])
         row["kind"] = kinds.read(row["kind"], line)
         duration = row.pop("duration")
         if row["end"] is None:
             row["end"] = math.inf if duration is None else row["start"] + duration
         reached[row["file"]] = row["start"] if row["end"] == math.inf else row["end"]
         yield Slot(line, **row)
+
+
+def one_line(title: str | None) -> str | None:
+    return title and " ".join(title.split())
 
 
 def _without_apostrophe(value: Any) -> Any:
