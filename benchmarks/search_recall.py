@@ -1,124 +1,144 @@
-"""How much does a search lose when the index holds summaries and keywords instead of the full text?
+"""Does a search find what was said?
 
-    python benchmarks/search_recall.py SPLIT --url http://127.0.0.1:9200 [-- SUMMARIZE OPTIONS]
+    python benchmarks/search_recall.py CORPORA/radio-zh/dev [--url http://127.0.0.1:9200]
 
-SPLIT holds sentences/ and references/. Each reference, a headline as a rule, is a query that should find its
-story among the first ten hits. All indexes have the same analyser and get the same query as `sdsum search`.
+It draws 100 names and 100 phrases from anywhere in the stories, and searches for each, plain and in quotes.
+A story holds one if a sentence of the input contains that very string. It counts as found if it is a hit
+whose first moment contains the string. A quoted search's other hits are listed: they may be the same words
+in the other script or another spelling of a number. Then each reference is a query for its own story.
 """
 
 import argparse
-import datetime
-import json
-import subprocess
-import sys
+import os
+import random
+import re
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from functools import partial
 from pathlib import Path
-from typing import Any
+
+import fastavro
+import rjieba
+from measuring import SDSUM, markdown, measure
 
 from sdsum.dataset.layout import Dataset
-from sdsum.input.archive import read_stories
-from sdsum.search.bulk import send
-from sdsum.search.documents import Feed, document_id
-from sdsum.search.mapping import TEXT_FIELD
-from sdsum.search.querying import MAX_QUERY_CHARS, Query
-from sdsum.search.remote import RemoteIndex
-from sdsum.search.server import Server
-from sdsum_core.text.joining import join_sentences
+from sdsum.search.hits import Hit
+from sdsum.search.local.searcher import Searcher
+from sdsum.search.opensearch.client import Client
+from sdsum.search.opensearch.searching import find
+from sdsum.search.queries import MAX_HITS, MAX_QUERY_CHARS, Query
 
-TARGET = 0.95
-QUERIES_A_REQUEST = 100
+EACH = 100
+REFERENCES = 300
+TARGET = 0.98
 
-Document = dict[str, Any]
+type Story = tuple[str, str]
+type Engine = Callable[[Query], list[Hit]]
 
 
-def read_split(split: Path) -> tuple[dict[str, str], list[tuple[str, str]]]:
-    """Each story's full text by its document id, and the queries with the ids that they should find."""
-    texts, queries = {}, []
-    for stories in read_stories(split / "sentences", split / "references"):
-        bounds = pairwise(stories.starts.tolist())
-        for key, references, (begin, end) in zip(stories.keys, stories.references, bounds, strict=True):
-            date, _, story_id = key.partition("/")
-            story = document_id(datetime.date.fromisoformat(date), story_id)
-            texts[story] = join_sentences(list(stories.texts[begin:end]))
-            queries += [(r.text[:MAX_QUERY_CHARS], story) for r in references if r.text.strip()]
-    return texts, queries
+def texts_in(folder: Path) -> dict[Story, list[str]]:
+    texts = defaultdict(list)
+    for path in sorted(folder.glob("*.avro")):
+        with path.open("rb") as stream:
+            for record in fastavro.reader(stream):
+                texts[str(record["broadcast_date"]), record["story_id"]].append(record["text"])
+    return texts
+
+
+def draw_queries(sentences: list[str], seed: int = 0) -> list[str]:
+    """Return names of people, places and bodies, and then runs of 4 to 10 characters."""
+    draw = random.Random(seed)
+    names: dict[str, None] = {}
+    while len(names) < EACH:
+        tagged = rjieba.tag(draw.choice(sentences))
+        if found := [word for word, tag in tagged if tag in ("nr", "nrt", "ns", "nt") and len(word) > 1]:
+            names[draw.choice(found)] = None
+    phrases: dict[str, None] = {}
+    while len(phrases) < EACH:
+        sentence, length = draw.choice(sentences), draw.randint(4, 10)
+        phrase = sentence[(start := draw.randrange(len(sentence))) : start + length]
+        if re.fullmatch(rf"\w{{{length}}}", phrase):
+            phrases[phrase] = None
+    return [*names, *phrases]
 
 
 @contextmanager
-def scratch_index(server: Server) -> Iterator[RemoteIndex]:
-    index = RemoteIndex(server, f"sdsum-benchmark-{uuid.uuid4().hex}")
-    index.prepare()
+def scratch_index(dataset: Path, url: str) -> Iterator[tuple[Client, str]]:
+    client, name = Client(url), f"sdsum-benchmark-{uuid.uuid4().hex}"
     try:
-        yield index
+        measure([*SDSUM, "index", dataset, "--url", url, "--index", name])
+        yield client, name
     finally:
-        server.call("DELETE", index.path)
+        client.indices.delete(index=name, ignore_unavailable=True)
 
 
-def fill(index: RemoteIndex, feed: Feed, documents: Iterable[tuple[datetime.date, Document]]) -> int:
-    """Gives the index's size in bytes, once merged."""
-    for change, refusal in send(index.server, index.path, (feed.put(*dated) for dated in documents)):
-        if refusal:
-            sys.exit(f"{change.story_id}: {refusal}")
-    index.refresh()
-    index.server.call("POST", f"{index.path}/_forcemerge?max_num_segments=1")
-    index.refresh()
-    index.server.call("POST", f"{index.path}/_flush")
-    (found,) = index.server.call("GET", f"{index.path}/_segments")["indices"].values()
-    shards = [copy for copies in found["shards"].values() for copy in copies if copy["routing"]["primary"]]
-    return sum(segment["size_in_bytes"] for shard in shards for segment in shard["segments"].values())
+def story_of(hit: Hit) -> Story:
+    return hit.document["broadcast_date"], hit.document["story_id"]
 
 
-def recall(index: RemoteIndex, queries: list[tuple[str, str]]) -> float:
-    found = 0
-    for first in range(0, len(queries), QUERIES_A_REQUEST):
-        batch = queries[first : first + QUERIES_A_REQUEST]
-        requests = [Query(text, limit=10).request() | {"_source": False} for text, _ in batch]
-        body = "".join("{}\n" + json.dumps(request) + "\n" for request in requests).encode()
-        answers = index.server.call("POST", f"{index.path}/_msearch", body)["responses"]
-        for (_, story), answer in zip(batch, answers, strict=True):
-            found += any(hit["_id"] == story for hit in answer["hits"]["hits"])
-    return found / len(queries)
+def recall(engine: Engine, holders: dict[str, set[Story]], template: str) -> tuple[float, float, int]:
+    """Return the share of holders found, over all and averaged by query, and the count of other hits."""
+    found, others = [], 0
+    for text, holding in holders.items():
+        quoted = template != "{}"
+        # A plain search has partial matches too, so the holders must be among its first hits.
+        hits = engine(Query(template.format(text), limit=MAX_HITS if quoted else len(holding) * 2 + 10))
+        right = [h for h in hits if story_of(h) in holding and h.moments and text in h.moments[0].text]
+        found.append(len(right))
+        if len(right) < len(holding):
+            print(f"  {template.format(text)}: {len(right)} of {len(holding)}")
+        if quoted and (other := [hit for hit in hits if story_of(hit) not in holding]):
+            others += len(other)
+            marked = {m.text[a:b] for hit in other for m in hit.moments for a, b in m.spans}
+            print(f"  {template.format(text)}: {len(other)} others, with {', '.join(sorted(marked))}")
+    sizes = [len(holding) for holding in holders.values()]
+    return (
+        sum(found) / sum(sizes),
+        sum(n / size for n, size in zip(found, sizes, strict=True)) / len(sizes),
+        others,
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("split", type=Path)
-    parser.add_argument("--url", required=True)
-    parser.add_argument("options", nargs="*", help="for sdsum summarize")
-    arguments = parser.parse_intermixed_args()
-    server = Server(arguments.url)
-    texts, queries = read_split(arguments.split)
+    parser.add_argument("--url", help="an OpenSearch server, to measure that engine too")
+    arguments = parser.parse_args()
+    stories = texts_in(arguments.split / "sentences")
+    queries = draw_queries([sentence for sentences in stories.values() for sentence in sentences])
+    joined = {story: "\n".join(sentences) for story, sentences in stories.items()}
+    holders = {text: {story for story, whole in joined.items() if text in whole} for text in queries}
+    references = list(texts_in(arguments.split / "references").items())
+    references = random.Random(0).sample(references, min(REFERENCES, len(references)))
+    rows, lowest = [], []
 
-    def full_text(date: datetime.date, document: Document) -> Document:
-        text = texts[document_id(date, document["story_id"])]
-        return document | {TEXT_FIELD: text, "summary": "", "keywords": [], "sentences": []}
+    def judge(name: str, engine: Engine) -> None:
+        print(name)
+        plain, quoted = recall(engine, holders, "{}"), recall(engine, holders, '"{}"')
+        asked = (
+            (story, Query(re.sub('["“”]', " ", texts[0])[:MAX_QUERY_CHARS])) for story, texts in references
+        )
+        own = sum(story in map(story_of, engine(query)) for story, query in asked) / len(references)
+        shares = [f"{found[0]:.1%} ({found[1]:.1%})" for found in (plain, quoted)]
+        rows.append([name, *shares, quoted[2], f"{own:.1%}"])
+        lowest.append(min(*plain[:2], *quoted[:2]))
 
-    contents = {
-        "full text": full_text,
-        "summary alone": lambda _, document: document | {"keywords": []},
-        "summary and keywords": lambda _, document: document,
-    }
-    recalls = {}
     with tempfile.TemporaryDirectory() as folder:
-        summarize = [sys.executable, "-m", "sdsum", "summarize", arguments.split / "sentences"]
-        subprocess.run([*summarize, "--output", folder, *arguments.options], check=True)
-        dataset = Dataset.open(folder)
-        print(f"\n{len(texts):,} stories, {len(queries):,} queries")
-        print(f"{'index of':22}{'recall@10':>10}{'of full':>10}{'MB':>8}")
-        for name, content in contents.items():
-            with scratch_index(server) as index:
-                feed = Feed(dataset, dataset.identity(), index.name)
-                dated = ((d, doc) for d, token in dataset.dates().items() for doc in feed.documents(d, token))
-                size = fill(index, feed, ((date, content(date, document)) for date, document in dated))
-                recalls[name] = recall(index, queries)
-            share = recalls[name] / recalls["full text"]
-            print(f"{name:22}{recalls[name]:10.4f}{share:10.1%}{size / 1e6:8.1f}", flush=True)
-    if recalls["summary and keywords"] < TARGET * recalls["full text"]:
-        sys.exit(f"Below the target of {TARGET:.0%}.")
+        os.environ["XDG_CACHE_HOME"], dataset = folder, Path(folder, "summaries")
+        measure([*SDSUM, "summarize", arguments.split / "sentences", "--output", dataset, "--transcripts"])
+        searcher = Searcher(Dataset.open(dataset))
+        judge("local", lambda query: searcher.search(query).hits)
+        if arguments.url:
+            with scratch_index(dataset, arguments.url) as (client, name):
+                judge("OpenSearch", partial(find, client, name))
+    print(f"\n{len(stories):,} stories; {sum(map(len, holders.values())):,} pairs of a query and a holder\n")
+    header = ["engine", "found (mean of queries)", "in quotes", "others in quotes", "reference in first 10"]
+    print(markdown(header, rows))
+    if min(lowest) < TARGET:
+        raise SystemExit(f"Below the target of {TARGET:.0%}.")
 
 
 if __name__ == "__main__":

@@ -59,4 +59,4 @@ cd "$state"
 exec "${as_server[@]}" "$home/bin/opensearch" \
     -Ediscovery.type=single-node -Enetwork.host=127.0.0.1 -Ehttp.port="$port" \
     -Epath.data="$state/data" -Epath.logs="$state/logs" \
-    -Ecluster.routing.allocation.disk.threshold_enabled=false
+    -Ecluster.default_number_of_replicas=0 -Ecluster.routing.allocation.disk.threshold_enabled=false

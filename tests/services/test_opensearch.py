@@ -11,15 +11,17 @@ import fastavro
 import pyarrow.dataset as ds
 import pytest
 
-from sdsum.search import bulk, remote
-from sdsum.search.server import PASSWORD, USERNAME, Server
-from tests.product.search.datasets import make_dataset, partition, publish, row, sdsum
+from sdsum.search.opensearch import bulk
+from sdsum.search.opensearch import index as remote
+from sdsum.search.opensearch.client import PASSWORD, USERNAME, Client
+from sdsum.search.opensearch.mapping import index_definition
+from tests.product.search.datasets import make_dataset, partition, publish, row, sdsum, spoken
+from tests.product.search.test_engines import MAY_1, MAY_2, MAY_3, NEWS, Engine, TestEitherEngine  # noqa: F401
 from tests.services.servers import free_port, serving
 
 pytestmark = pytest.mark.services
 
 ROOT = Path(__file__).parents[2]
-MAY_1, MAY_2, MAY_3 = "2024-05-01", "2024-05-02", "2024-05-03"
 NAMES = (f"test-{number}" for number in itertools.count())
 
 
@@ -33,8 +35,8 @@ def server():
         patch.delenv(PASSWORD, raising=False)
         patch.setenv("OPENSEARCH_JAVA_OPTS", "-XX:TieredStopAtLevel=1")  # starts sooner
         with serving([ROOT / "deploy/opensearch/start.sh", str(port), data], port, Path(data, "log")):
-            server = Server(f"http://127.0.0.1:{port}")
-            server.call("GET", "/_cluster/health?wait_for_status=yellow")
+            server = Client(f"http://127.0.0.1:{port}")
+            server.cluster.health(wait_for_status="yellow")
             yield server
 
 
@@ -43,7 +45,7 @@ class Index:
         self.server, self.name = server, next(NAMES)
 
     def call(self, method, path="", body=None):
-        return self.server.call(method, f"/{self.name}{path}", body)
+        return self.server.transport.perform_request(method, f"/{self.name}{path}", body=body)
 
     def sync(self, dataset, *options, status=0):
         result = sdsum("index", dataset, "--url", self.server.url, "--index", self.name, *options)
@@ -70,6 +72,19 @@ class Index:
 def summaries_in(dataset):
     rows = ds.dataset(dataset, partitioning="hive").to_table().to_pylist()
     return {f"{row['broadcast_date']}:{row['story_id']}": row["summary"] for row in rows}
+
+
+@pytest.fixture(scope="module")
+def new_engine(server):
+    """Makes TestEitherEngine run on the server."""
+
+    def made(dataset):
+        index = Index(server)
+        engine = Engine(dataset, "--url", server.url, "--index", index.name)
+        engine.sync = lambda: index.sync(dataset)
+        return engine
+
+    return made
 
 
 @pytest.fixture
@@ -219,7 +234,7 @@ def test_someone_elses_index_or_a_later_releases_is_left_alone(index, dataset, m
 def test_the_bulk_file_gives_the_same_index(index, dataset, tmp_path):
     sdsum("index", dataset, "--bulk-file", tmp_path / "all.ndjson", "--index", index.name)
     index.call("PUT", body=json.loads((tmp_path / "all.settings.json").read_bytes()))
-    index.server.call("POST", "/_bulk", (tmp_path / "all.ndjson").read_bytes())
+    index.server.bulk(body=(tmp_path / "all.ndjson").read_bytes())
 
     assert "0 stories sent" in index.sync(dataset)
     assert index.summaries() == summaries_in(dataset)
@@ -230,59 +245,64 @@ def test_searching_a_missing_index_names_the_remedy(index):
     assert result.exit_code == 2 and "sdsum index" in result.stderr
 
 
-@pytest.fixture(scope="module")
-def news(server, tmp_path_factory):
-    dates = {
-        MAY_1: [
-            row("simplified", "台风明天登陆，带来大雨。", channel="Radio"),
-            row("decoy", "电视台播出风景片。", keywords=["紀錄片"]),
-        ],
-        MAY_2: [row("traditional", "颱風過後，重建計畫啟動。", 3725.0, channel="tv")],
-        MAY_3: [row("english", "The city's libraries open a café."), row("mixed", "医院启用ＡＩ系统。")],
+def test_a_cluster_that_balances_over_three_zones_takes_the_index(index, dataset):
+    prefix = "cluster.routing.allocation.awareness"
+    zones = {
+        f"{prefix}.attributes": "zone",
+        f"{prefix}.force.zone.values": "a,b,c",
+        f"{prefix}.balance": True,
     }
+    index.server.cluster.put_settings(body={"persistent": zones})
+    try:
+        index.sync(dataset)
+    finally:
+        index.server.cluster.put_settings(body={"persistent": dict.fromkeys(zones)})
+    assert index.summaries() == summaries_in(dataset)
+
+
+def test_an_index_of_the_first_release_is_searched_as_it_is_and_then_brought_up_to_date(index, tmp_path):
+    definition = index_definition()
+    for added in ("title", "transcript", "kind", "terms"):
+        del definition["mappings"]["properties"][added]
+    index.call("PUT", body=definition)
+    old = row(
+        "a", "颱風來了。", channel="TV", programme=None, broadcast_date=MAY_1, dataset="ours", stamp="0/1"
+    )
+    del old["kind"]
+    index.call("PUT", f"/_doc/{MAY_1}:a?refresh=true", old)
+
+    assert index.found("台风", "--channel", "tv") == index.found('"台风来了"') == ["a"]
+    assert index.found('"来了台风"') == index.found("台风", "--since", MAY_2) == []
+    assert "1:05  颱風來了。" in index.search("台风").stdout
+
+    index.sync(make_dataset(tmp_path / "other", {MAY_1: [spoken("b", "台风走了。")]}, "other"))
+    assert sorted(index.found("台风")) == ["a", "b"]
+    index.sync(make_dataset(tmp_path / "ours", {MAY_1: [spoken("a", "颱風來了。", "港口关闭。")]}))
+    assert index.found("港口") == ["a"] and sorted(index.found("台风")) == ["a", "b"]
+
+
+@pytest.fixture(scope="module")
+def site(server, tmp_path_factory):
+    dates = NEWS | {"2024-05-04": [row("summary", "台风来了，医院启用ＡＩ系统。", title="颱風")]}
     index = Index(server)
-    index.sync(make_dataset(tmp_path_factory.mktemp("news"), dates))
-    return index
+    index.sync(make_dataset(tmp_path_factory.mktemp("site"), dates))
+    return lambda query: sorted(id.partition(":")[2] for id in index.hits(query))
 
 
+@pytest.mark.parametrize("word", ["台风", "颱風"])
 @pytest.mark.parametrize(
-    ("arguments", "expected"),
+    ("field", "expected"),
     [
-        (["台风"], {"simplified", "traditional"}),
-        (["颱風"], {"simplified", "traditional"}),
-        (["计划"], {"traditional"}),
-        (["雨"], {"simplified"}),
-        (["纪录片"], {"decoy"}),
-        (["LIBRARY"], {"english"}),
-        (["cafe", "ai"], {"english", "mixed"}),
-        (["city"], {"english"}),
-        (["台风", "--date", MAY_1], {"simplified"}),
-        (["台风", "--since", MAY_2], {"traditional"}),
-        (["台风", "--until", MAY_1], {"simplified"}),
-        (["台风", "--channel", "radio"], {"simplified"}),
-        (["台风", "--channel", "radio", "--channel", "tv"], {"simplified", "traditional"}),
-        (["台风", "--channel", "*"], set()),
-        (["*"], set()),
-        (["story_id:english"], set()),
-        (['NOT (雨"'], {"simplified"}),
-        (["".join(map(chr, range(0x9000, 0x9000 + 1000)))], set()),
+        ("summary", ["summary", "traditional"]),
+        ("text", ["summary", "traditional"]),
+        ("title", ["summary"]),
+        ("transcript.text", ["advert", "simplified"]),
     ],
 )
-def test_search(news, arguments, expected):
-    assert set(news.found(*arguments)) == expected
+def test_a_sites_own_match_query_crosses_scripts(site, field, word, expected):
+    assert site({"match": {field: word}}) == expected
 
 
-@pytest.mark.parametrize("field", ["summary", "text"])
-@pytest.mark.parametrize("word", ["台风", "颱風"])
-def test_a_sites_own_match_query_crosses_scripts(news, field, word):
-    assert set(news.hits({"match": {field: word}})) == {f"{MAY_1}:simplified", f"{MAY_2}:traditional"}
-
-
-def test_a_sites_own_phrase_query_crosses_scripts_and_alphabets(news):
-    assert set(news.hits({"match_phrase": {"text": "啟用AI系統"}})) == {f"{MAY_3}:mixed"}
-    assert news.hits({"match_phrase": {"text": "系統啟用"}}) == {}
-
-
-def test_a_hit_shows_its_date_time_code_and_summary(news):
-    lines = news.search("重建").stdout.splitlines()
-    assert lines[:2] == [f"{MAY_2}  traditional  tv", "  1:02:05  颱風過後，重建計畫啟動。"]
+def test_a_sites_own_phrase_query_crosses_scripts_and_alphabets(site):
+    assert site({"match_phrase": {"text": "啟用AI系統"}}) == ["summary"]
+    assert site({"match_phrase": {"text": "系統啟用"}}) == []

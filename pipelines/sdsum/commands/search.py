@@ -1,19 +1,27 @@
 import datetime
-import json
-import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
+from sdsum.commands.index import MAX_FAULTS_NAMED
 from sdsum.commands.options import DATE
-from sdsum.console import note
+from sdsum.console import counted, note
 from sdsum_core.errors import UsageError
+from sdsum_core.stories.segments import KINDS
+
+if TYPE_CHECKING:
+    from sdsum.search.hits import Hit
+    from sdsum.search.queries import Query
 
 
 @click.command()
-@click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("--url", required=True, help="The OpenSearch server, such as http://127.0.0.1:9200.")
+@click.argument("arguments", metavar="QUERY [DIR]", nargs=-1, required=True)
+@click.option("--url", help="Ask this OpenSearch server instead of DIR, such as http://127.0.0.1:9200.")
 @click.option(
-    "--index", default="sdsum", show_default=True, metavar="NAME", help="The index, or several: radio,tv-*."
+    "--index", default="sdsum", show_default=True, metavar="NAME", help="Its index, or several: radio,tv-*."
 )
 @click.option("--date", type=DATE, help="Only this broadcast date.")
 @click.option("--since", type=DATE, help="Only this broadcast date and later ones.")
@@ -22,42 +30,105 @@ from sdsum_core.errors import UsageError
     "--channel", "channels", multiple=True, metavar="NAME", help="Only this channel; may be repeated."
 )
 @click.option(
+    "--programme", "programmes", multiple=True, metavar="NAME", help="Only this programme; may be repeated."
+)
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice(KINDS, case_sensitive=False),
+    help="Only this kind; may be repeated.  [default: story]",
+)
+@click.option("--all-kinds", is_flag=True, help="Search headlines, adverts and links too.")
+@click.option(
     "--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, metavar="N", help="Most hits."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the hits as a JSON list.")
 def search(
-    words: tuple[str, ...],
-    url: str,
+    arguments: tuple[str, ...],
+    url: str | None,
     index: str,
     date: datetime.date | None,
     since: datetime.date | None,
     until: datetime.date | None,
     channels: tuple[str, ...],
+    programmes: tuple[str, ...],
+    kinds: tuple[str, ...],
+    all_kinds: bool,
     limit: int,
     as_json: bool,
 ) -> None:
-    """Find stories by their summaries and keywords, in either Chinese script or in English.
+    """Find the stories in DIR that hold QUERY, and the moments when it is said.
 
-    QUERY is plain text, with no operators. The login is found as for `sdsum index`.
+    Either Chinese script matches, as do numbers in digits or spelt out. Words in double quotes must occur in
+    that order: '"harbour bridge"'. With --url, the login is found as for `sdsum index`.
     """
     if date and (since or until):
         raise UsageError("give either --date, or --since and --until")
+    if kinds and all_kinds:
+        raise UsageError("give either --kind or --all-kinds")
+    if url is None and len(arguments) < 2:
+        raise UsageError("give a query and then the dataset's folder, or a server with --url")
 
-    from sdsum.search.querying import Query, find
-    from sdsum.search.server import Server
+    from sdsum.search.queries import Query
 
-    query = Query(" ".join(words), date or since, date or until, channels, limit)
-    hits = find(Server(url, retries=3), index, query)
+    text = " ".join(arguments[:-1] if url is None else arguments)
+    kinds_asked = () if all_kinds else kinds or ("story",)
+    query = Query(text, date or since, date or until, channels, programmes, kinds_asked, limit)
+    if url is None:
+        _search_dataset(arguments[-1], query, as_json)
+    else:
+        _search_server(url, index, query, as_json)
+
+
+def _search_server(url: str, index: str, query: Query, as_json: bool) -> None:
+    from sdsum.search.opensearch.client import Client
+    from sdsum.search.opensearch.mapping import check_name
+    from sdsum.search.opensearch.searching import find
+
+    check_name(index, several=True)
+    hits_of = partial(find, Client(url, retries=3), index)
+    _print(hits := hits_of(query), as_json)
+    if not hits and not as_json:
+        _explain_no_hits(query, hits_of)
+
+
+def _search_dataset(folder: str, query: Query, as_json: bool) -> None:
+    from sdsum.dataset.layout import Dataset
+    from sdsum.search.local.searcher import Searcher
+
+    dataset = Dataset.open(folder)
+    searcher = Searcher(dataset)
+    snapshot = searcher.refresh()
+    results = searcher.search(query)
+    _print(results.hits, as_json)
+    if not as_json and results.total > len(results.hits):
+        whole = f" ({results.complete:,} with every word)" if 0 < results.complete < results.total else ""
+        note(f"That is the best {query.limit:,} of {results.total:,} stories{whole}; --limit shows more.")
+    if not as_json and not results.hits:
+        _explain_no_hits(query, lambda wider: searcher.search(wider).hits)
+        description, _ = dataset.description()
+        if description and not description.get("settings", {}).get("transcripts"):
+            note(
+                "Only titles, summaries and keywords were searched: `summarize --transcripts` adds the rest."
+            )
+    if faults := snapshot.report.faults:
+        for fault in faults[:MAX_FAULTS_NAMED]:
+            note(fault)
+        note(f"Not searched: {counted(len(faults), 'date')}.")
+        raise click.exceptions.Exit(3)
+
+
+def _print(hits: list[Hit], as_json: bool) -> None:
+    from sdsum.views.hits import hits_json, print_hits
+
     if as_json:
-        text = json.dumps(hits, ensure_ascii=False, indent=2)  # leaves the upper control characters raw
-        click.echo(re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text))
-        return
-    if not hits:
-        note("No story matches.")
+        click.echo(hits_json(hits))
+    else:
+        print_hits(hits)
 
-    from sdsum.views.stories import ShownStory
-    from sdsum.views.terminal import print_story, standard_console
 
-    console = standard_console()
-    for hit in hits:
-        print_story(console, ShownStory(hit))
+def _explain_no_hits(query: Query, hits_of: Callable[[Query], list[Hit]]) -> None:
+    note("No story matches.")
+    if query.kinds and hits_of(replace(query, kinds=(), limit=1)):
+        note("Parts of another kind do, such as headlines or adverts; --all-kinds shows them.")

@@ -1,1 +1,1 @@
-"""The search index: keeping it in step with a dataset, and asking it."""
+"""Searching a dataset. The two engines, `local/` and `opensearch/`, share the modules beside this one."""

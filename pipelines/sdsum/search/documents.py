@@ -1,27 +1,37 @@
-"""A dataset's rows as the documents of an index, and changes to those in the bulk format."""
+"""A dataset's rows as documents, and the terms that each is found by."""
 
 import datetime
 import hashlib
 import json
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from sdsum.dataset.layout import Dataset
 from sdsum.dataset.schema import SCHEMA
+from sdsum.search import terms
+from sdsum_core.text.folding import fold
+
+type Document = dict[str, Any]
+
+# The fields of terms. ALL_TEXT holds the transcript, or the summary where none is stored, title and keywords.
+TITLE, SUMMARY, KEYWORDS, ALL_TEXT = "terms.title", "terms.summary", "terms.keywords", "terms.all"
+# What a document holds for sdsum's own use, and a hit does not show.
+BOOKKEEPING = ("dataset", "stamp", "terms")
 
 _COLUMNS = [name for name in SCHEMA.names if not name.startswith("rouge_")]
 _MAX_ID_BYTES = 512
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
-class Change(NamedTuple):
-    action: Literal["index", "delete"]
-    date: datetime.date
-    story_id: str
-    lines: bytes
+class Source(NamedTuple):
+    """Which dataset a document came from, and from which version of its date's file."""
+
+    dataset: str
+    stamp: str
 
 
-def document_id(date: datetime.date, story_id: str) -> str:
+def document_id(date: datetime.date | str, story_id: str) -> str:
     readable = f"{date}:{story_id}"
     if len(readable.encode()) <= _MAX_ID_BYTES:
         return readable
@@ -29,40 +39,57 @@ def document_id(date: datetime.date, story_id: str) -> str:
 
 
 def stamp(token: str, stories: int) -> str:
-    """With the count in it, a stamp tells whether all its date's stories arrived, without reading them."""
-    return f"{token}/{stories}"
+    """Return the mark of a date's documents. Its count tells whether they all reached the index."""
+    return f"{token}/{stories}/{terms.VERSION}"
 
 
-@dataclass(frozen=True)
-class Feed:
-    """From one dataset to one index."""
-
-    dataset: Dataset
-    identity: str
-    index: str
-
-    def documents(self, date: datetime.date, token: str) -> list[dict[str, Any]]:
-        """`token` predates this reading, so a date that is rewritten meanwhile is sent again next time."""
-        table = self.dataset.rows(date, _COLUMNS)
-        if table is None:
-            raise FileNotFoundError(f"{self.dataset.partition_path(date)}: removed during this run")
-        bookkeeping = {"dataset": self.identity, "stamp": stamp(token, len(table))}
-        return [{"broadcast_date": date.isoformat(), **row, **bookkeeping} for row in table.to_pylist()]
-
-    def put(self, date: datetime.date, document: dict[str, Any]) -> Change:
-        story_id = document["story_id"]
-        return Change("index", date, story_id, self._action("index", date, story_id) + _line(document))
-
-    def delete(self, date: datetime.date, story_id: str) -> Change:
-        return Change("delete", date, story_id, self._action("delete", date, story_id))
-
-    def _action(self, action: str, date: datetime.date, story_id: str) -> bytes:
-        return _line({action: {"_index": self.index, "_id": document_id(date, story_id)}})
+def read_documents(dataset: Dataset, identity: str, date: datetime.date, token: str) -> list[Document]:
+    """Return a date's documents. `token` is older than they are, so a rewrite meanwhile is noticed later."""
+    table = dataset.rows(date, _COLUMNS)
+    if table is None:
+        raise FileNotFoundError(f"{dataset.partition_path(date)}: removed during this run")
+    source = Source(identity, stamp(token, len(table)))._asdict()
+    documents = [{"broadcast_date": date.isoformat(), **row, **source} for row in table.to_pylist()]
+    add_terms(documents)
+    return documents
 
 
-def _line(value: dict[str, Any]) -> bytes:
+def add_terms(documents: Sequence[Document]) -> None:
+    """Give each document its `terms`."""
+    fields = [_texts(document) for document in documents]
+    distinct = list(dict.fromkeys(text for field in fields for texts in field.values() for text in texts))
+    terms_of = dict(zip(distinct, terms.sentence_terms(distinct), strict=True))
+    join = f" {terms.BREAK} ".join
+    for document, field in zip(documents, fields, strict=True):
+        document["terms"] = {name: join([terms_of[text] for text in texts]) for name, texts in field.items()}
+        document["terms"] |= {name: name_key(document[name] or "") for name in ("channel", "programme")}
+
+
+def _texts(document: Document) -> dict[str, list[str]]:
+    title, keywords = [document["title"] or ""], document["keywords"]
+    summary = [sentence["text"] for sentence in document["sentences"]]
+    spoken = [sentence["text"] for sentence in spoken_sentences(document)]
+    return {"title": title, "summary": summary, "keywords": keywords, "all": [*spoken, *title, *keywords]}
+
+
+def spoken_sentences(document: Document) -> list[dict[str, Any]]:
+    """Return a story's transcript or, where none is stored, the sentences of its summary."""
+    return document.get("transcript") or document.get("sentences") or []
+
+
+@lru_cache(maxsize=10_000)
+def name_key(name: str) -> str:
+    """Return a channel's or programme's name as filters match it: in any case, width or script."""
+    return " ".join(fold(name).split())
+
+
+def shown(document: Document) -> Document:
+    return {name: value for name, value in document.items() if name not in BOOKKEEPING}
+
+
+def to_json(value: dict[str, Any]) -> bytes:
+    """Return one line of JSON, with null for NaN and infinity, which JSON lacks."""
     try:
-        text = _encode(value)
-    except ValueError:  # JSON has no NaN or infinity
-        text = _encode(json.loads(json.dumps(value), parse_constant=lambda _: None))
-    return text.encode() + b"\n"
+        return _encode(value).encode()
+    except ValueError:
+        return _encode(json.loads(json.dumps(value), parse_constant=lambda _: None)).encode()

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from sdsum.search.server import CA_CERTS, PASSWORD, USERNAME
+from sdsum.search.opensearch.client import CA_CERTS, PASSWORD, USERNAME
 
 
 class Scripted(BaseHTTPRequestHandler):
@@ -15,7 +15,7 @@ class Scripted(BaseHTTPRequestHandler):
         status, answer, *headers = self.server.answer(body)
         content = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         self.send_response(status)
-        for name, value in [("Content-Length", len(content)), *headers]:
+        for name, value in [("Content-Length", len(content)), ("Content-Type", "application/json"), *headers]:
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)
@@ -24,6 +24,14 @@ class Scripted(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture(autouse=True, scope="module")
+def caches(tmp_path_factory):
+    """Local indexes go here, not into the developer's home."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder := tmp_path_factory.mktemp("cache")))
+        yield folder
 
 
 @pytest.fixture(autouse=True)

@@ -25,8 +25,16 @@ def row(story_id, text="今天天气晴朗。", start_s=65.5, **columns):
         "flags": [],
         "sentence_count": 3,
         "method": "lead",
+        "kind": "story",
         **columns,
     }
+
+
+def spoken(story_id, *texts, **columns):
+    """A story with a transcript: a greeting, which is its summary, then a sentence every ten seconds."""
+    sentences = enumerate(["今天天气晴朗。", *texts])
+    transcript = [{"sentence_index": n, "text": text, "start_s": 10.0 * n} for n, text in sentences]
+    return row(story_id, transcript=transcript, **columns)
 
 
 def make_dataset(folder, dates, identity="ours"):

@@ -1,17 +1,22 @@
+import re
 from datetime import date
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sdsum.search import bulk
-from sdsum.search.documents import Change
-from sdsum.search.server import Server
+from sdsum.search.opensearch import bulk
+from sdsum.search.opensearch.client import Client
+from sdsum.search.syncing import Change
 from sdsum_core.errors import SdsumError
 
 
 def changes(*names):
-    return [Change("index", date(2024, 5, 1), name, name.encode() + b"\n") for name in names]
+    return [Change(date(2024, 5, 1), name, None) for name in names]
+
+
+def encoded(sizes):
+    return [bulk.EncodedChange(number, b"x" * size) for number, size in enumerate(sizes)]
 
 
 def items(*statuses):
@@ -20,11 +25,11 @@ def items(*statuses):
 
 
 def send(server, names):
-    return {c.story_id: refusal for c, refusal in bulk.send(Server(server.url), "/i", changes(*names))}
+    return {c.story_id: refusal for c, refusal in bulk.send(Client(server.url), "i", changes(*names))}
 
 
 def bodies(server):
-    return [b"".join(body.split()).decode() for _, _, body in server.requests]
+    return ["".join(re.findall(r"01:(\w+)", body.decode())) for _, _, body in server.requests]
 
 
 def test_only_the_items_that_met_a_429_are_sent_again_after_growing_pauses(serve, pauses):
@@ -36,11 +41,12 @@ def test_only_the_items_that_met_a_429_are_sent_again_after_growing_pauses(serve
     assert pauses == [0.5, 1]
 
 
-def test_a_whole_request_that_met_a_429_waits_as_long_as_it_is_told(serve, pauses):
-    answers = iter([(429, b"", ("Retry-After", "7")), items(201)])
+@pytest.mark.parametrize("status", [429, 502, 503, 504])
+def test_a_busy_server_is_tried_eight_more_times_over_about_90_s(serve, pauses, status):
+    answers = iter([*[(status, b"")] * 8, items(201)])
 
     assert send(serve(lambda _: next(answers)), "a") == {"a": None}
-    assert pauses == [7]
+    assert pauses == [0.5, 1, 2, 4, 8, 16, 30, 30]
 
 
 @pytest.mark.parametrize(("answer", "tries"), [(items(429), 9), ((429, b""), 9), (items(403), 1)])
@@ -53,16 +59,16 @@ def test_a_server_that_takes_nothing_ends_the_run(serve, answer, tries):
 
 
 def test_a_request_too_large_for_the_server_is_halved(serve):
-    server = serve(lambda body: (413, b"") if len(body) > 4 else items(*[201] * body.count(b"\n")))
+    server = serve(lambda body: (413, b"") if len(body) > 100 else items(*[201] * body.count(b"\n")))
 
-    outcomes = send(server, ["a", "b", "c", "large"])
-    assert outcomes == dict.fromkeys("abc") | {"large": "at 6 bytes it is larger than the server takes"}
+    refusals = send(server, ["a", "b", "c", "x" * 60])
+    assert refusals == dict.fromkeys("abc") | {"x" * 60: "at 106 bytes it is larger than the server takes"}
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(st.lists(st.integers(0, 2 * bulk.MAX_BYTES), max_size=8))
 def test_batches_keep_every_change_in_order_and_within_bounds(sizes):
-    given_changes = changes(*("x" * size for size in sizes))
+    given_changes = encoded(sizes)
     batches = list(bulk.batches(given_changes))
 
     assert [change for batch in batches for change in batch] == given_changes
@@ -70,4 +76,4 @@ def test_batches_keep_every_change_in_order_and_within_bounds(sizes):
 
 
 def test_batches_of_small_changes_are_bounded_in_number():
-    assert [len(batch) for batch in bulk.batches(changes(*"x" * 4001))] == [2000, 2000, 1]
+    assert [len(batch) for batch in bulk.batches(encoded([1] * 4001))] == [2000, 2000, 1]

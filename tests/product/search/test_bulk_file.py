@@ -4,7 +4,7 @@ import math
 import opencc
 import pytest
 
-from sdsum.search.mapping import script_folds
+from sdsum.search.opensearch.mapping import script_folds
 from tests.product.search.datasets import make_dataset, partition, row, sdsum
 
 
@@ -24,6 +24,18 @@ def test_each_story_is_an_action_and_a_document(tmp_path):
     assert (document["channel"], document["sentences"][0]["start_s"]) == ("tv", None)
     settings = json.loads((tmp_path / "all.settings.json").read_bytes())
     assert "颱=>台" in settings["settings"]["analysis"]["char_filter"]["scripts"]["mappings"]
+
+
+def test_a_dash_writes_only_the_stories_to_standard_output(tmp_path, monkeypatch):
+    exported(tmp_path, [row("a")])
+    monkeypatch.chdir(tmp_path)
+    before = set(tmp_path.iterdir())
+
+    result = sdsum("index", "summaries", "--bulk-file", "-", "--index", "news")
+    assert result.stdout_bytes == (tmp_path / "all.ndjson").read_bytes()
+    assert "--settings" in result.stderr and set(tmp_path.iterdir()) == before
+    settings = json.loads(sdsum("index", "summaries", "--settings").stdout)
+    assert settings == json.loads((tmp_path / "all.settings.json").read_bytes())
 
 
 def test_long_story_ids_give_distinct_ids_that_opensearch_takes(tmp_path):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from sdsum.search.server import CA_CERTS, PASSWORD, USERNAME, login_headers
+from sdsum.search.opensearch.client import CA_CERTS, PASSWORD, USERNAME, Client, login_headers
 from sdsum_core.errors import UsageError
 from tests.product.search.datasets import sdsum
 
@@ -50,6 +50,21 @@ def test_the_login_comes_from_the_environment_and_is_never_printed(serve):
     assert "sesame" not in result.output
 
 
+def test_a_password_is_sent_as_utf_8(serve):
+    server = serve(lambda _: NO_HITS)
+
+    sdsum("search", "rain", "--url", server.url, env={USERNAME: "test", PASSWORD: "123£"})
+    assert server.requests[0][1]["Authorization"] == "Basic dGVzdDoxMjPCow=="  # RFC 7617
+
+
+@pytest.mark.parametrize(
+    ("url", "host"),
+    [("http://search.test", "http://search.test:80"), ("https://[::1]/os/", "https://[::1]:443")],
+)
+def test_an_address_without_a_port_means_the_schemes_own(url, host):
+    assert Client(url).transport.get_connection().host == host
+
+
 def test_a_password_in_the_address_is_refused_and_not_repeated(serve):
     server = serve(lambda _: NO_HITS)
 
@@ -89,14 +104,14 @@ def test_a_server_that_is_down_gets_one_line():
     assert result.stderr.count("\n") == 1
 
 
-def test_the_query_is_sent_as_the_text_of_a_match_under_the_servers_prefix(serve):
+def test_the_query_is_sent_as_plain_terms_under_the_servers_prefix(serve):
     server = serve(lambda _: NO_HITS)
     query = 'summary:* OR "}{\\'
 
     assert sdsum("search", query, "--url", server.url + "/search/", "--json").stdout == "[]\n"
-    ((path, _, body),) = server.requests
+    path, _, body = server.requests[0]
     assert path.startswith("/search/sdsum/_search?")
-    assert json.loads(body)["query"]["bool"]["must"] == {"match": {"text": query}}
+    assert b'{"term":{"terms.all":"summari*"}}' in body and b"query_string" not in body
 
 
 @pytest.mark.parametrize(
@@ -120,8 +135,9 @@ def test_a_wrong_search_never_reaches_the_server(serve, arguments, message):
 
 def test_json_hits_cannot_steer_a_terminal(serve):
     summary = "颱風\x1b[2J\x9b2J"
-    server = serve(lambda _: (200, {"hits": {"hits": [{"_source": {"summary": summary}, "_score": 2.5}]}}))
+    answers = iter([(200, {"hits": {"hits": [{"_source": {"summary": summary}, "_score": 2.5}]}}), NO_HITS])
+    server = serve(lambda _: next(answers))
 
     output = sdsum("search", "颱風", "--url", server.url, "--json").stdout
-    assert json.loads(output) == [{"summary": summary, "score": 2.5}]
+    assert json.loads(output) == [{"summary": summary, "score": 2.5, "moments": []}]
     assert "颱風" in output and output.replace("\n", "").isprintable()

@@ -1,0 +1,120 @@
+"""What a user asks for, and the parsing of it into words and phrases."""
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from sdsum.search.terms import BREAK, STEM_MARK, both_forms, is_character, lines_of, terms_of
+from sdsum_core.errors import UsageError
+
+MAX_QUERY_CHARS = 1000  # OpenSearch takes 1,024 terms, and each Chinese character starts one
+MAX_HITS = 10_000
+_LONGEST_NUMBER = 12  # in words
+_QUOTED = re.compile('["＂]([^"＂]*)["＂]|“([^“”]*)”')
+_ENDING = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
+
+
+class Phrase(NamedTuple):
+    """Terms that must follow each other, and the folded text that they stand for."""
+
+    text: str
+    terms: tuple[str, ...]
+
+    @property
+    def is_stem(self) -> bool:
+        return len(self.terms) == 1 and self.terms[0].endswith(STEM_MARK)
+
+
+class Word(NamedTuple):
+    """What stands between two spaces of a query, or between two quotation marks."""
+
+    forms: tuple[Phrase, ...]  # as typed and, if that differs, with its numbers in digits
+    parts: tuple[Phrase, ...]  # its pairs of Han characters, stems and numbers
+    quoted: bool
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    channels: Sequence[str] = ()
+    programmes: Sequence[str] = ()
+    kinds: Sequence[str] = ("story",)  # as with the two above, none means any
+    limit: int = 10
+    offset: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.text.strip():
+            raise UsageError("the query is empty; give a word to look for")
+        if len(self.text) > MAX_QUERY_CHARS:
+            raise UsageError(f"the query has {len(self.text):,} characters; the limit is {MAX_QUERY_CHARS:,}")
+        if self.since and self.until and self.since > self.until:
+            raise UsageError(f"the first date, {self.since}, is after the last, {self.until}")
+        if not 0 <= self.offset < self.offset + self.limit <= MAX_HITS:
+            raise UsageError(f"only the first {MAX_HITS:,} hits can be shown; narrow the search")
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """The distinct words that can be searched for. Marks alone make none."""
+        pieces = _QUOTED.split(self.text)
+        words = [_word(piece, quoted=True) for place, piece in enumerate(pieces) if place % 3 and piece]
+        for unquoted in pieces[::3]:
+            words += [_word(text, quoted=False) for text in _split(_ENDING.sub("", unquoted))]
+        return [word for word in dict.fromkeys(words) if word.forms]
+
+    @cached_property
+    def whole(self) -> Word:
+        """The entire query as one word. Stories that hold it come first."""
+        if len(self.words) == 1:
+            return self.words[0]
+        return _word(self.text, quoted=False)
+
+
+def _split(text: str) -> Iterator[str]:
+    """Split at spaces, except within a number such as `two hundred and five`."""
+    words = text.split()
+    if len(_in_digits([" ".join(words)])[0].split()) == len(words):
+        yield from words
+        return
+    while words:
+        starts = [" ".join(words[: count + 1]) for count in range(min(len(words), _LONGEST_NUMBER))]
+        count = max(n for n, digits in enumerate(_in_digits(starts)) if n == 0 or " " not in digits)
+        yield starts[count]
+        del words[: count + 1]
+
+
+def _in_digits(texts: Sequence[str]) -> list[str]:
+    return lines_of(both_forms(texts)[1])
+
+
+def _word(text: str, quoted: bool) -> Word:
+    texts = list(dict.fromkeys(form.line(0) for form in both_forms([text])))
+    terms = [line.strip(f" {BREAK}").split() for line in terms_of(texts)]
+    forms = [Phrase(form, tuple(found)) for form, found in zip(texts, terms, strict=True) if found]
+    if not quoted:  # a plain word matches in any inflection
+        forms = [_stem(form) for form in forms]
+    parts = list(_parts(terms[0]))
+    # Of the form with digits, only long numbers count as parts, or 三峡 would find every 3.
+    parts += [(term,) for term in terms[-1] if term[0].isdecimal() and len(term) > 1]
+    return Word(tuple(forms), tuple(Phrase("".join(part), part) for part in dict.fromkeys(parts)), quoted)
+
+
+def _stem(phrase: Phrase) -> Phrase:
+    is_word = len(phrase.terms) == 2 and phrase.terms[1].endswith(STEM_MARK)
+    return Phrase(phrase.text, phrase.terms[1:]) if is_word else phrase
+
+
+def _parts(terms: list[str]) -> Iterator[tuple[str, ...]]:
+    for characters, group in groupby(terms, is_character):
+        run = list(group)
+        if characters and len(run) > 1:
+            yield from pairwise(run)
+        elif characters:
+            yield (run[0],)
+        else:
+            yield from ((term,) for term in run if term.endswith(STEM_MARK) or term[0].isdecimal())
