@@ -5,9 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdsum_core.arrays import Ints, offsets, owners
+from sdsum_core.stories.segments import KINDS
 
 STORY_FIELDS = ("channel", "programme", "language", "media_uri", "title", "kind")
-KINDS = ("story", "headlines", "advert", "link")
+
 
 
 def with_story_fields(stories: pa.Table, sentences: pa.Table, story: Ints) -> pa.Table:

@@ -27,7 +27,7 @@ from sdsum.dataset.withdrawals import read_withdrawals, withdrawn_rows
 from sdsum.input.faults import Reject
 from sdsum.input.hashing import hash_rows
 from sdsum.input.options import Fields
-from sdsum.input.story_fields import KINDS
+from sdsum_core.stories.segments import KINDS
 from sdsum.run.publishing import Offer, publish
 from sdsum.storage import retrying
 from sdsum.storage.models import ModelLocation
