@@ -97,7 +97,8 @@ class Dataset:
             return None
         with parsing(path):
             file, names = pq.ParquetFile(pa.BufferReader(content)), columns or SCHEMA.names
-            stored = [name for name in names if name in file.schema_arrow.names]
+            present = set(file.schema_arrow.names)
+            stored = [name for name in names if name in present]
             return with_all_columns(file.read(stored or ["story_id"], use_threads=False), names)
 
 

@@ -23,9 +23,12 @@ FORMAT_1_SCHEMA = pa.schema(list(SCHEMA)[: SCHEMA.get_field_index("title")])
 
 def with_all_columns(rows: pa.Table, names: Sequence[str] = SCHEMA.names) -> pa.Table:
     """Return these columns. Rows of format 1 are of the kind `story`, and null in the other new columns."""
+    present = rows.column_names
+    if present == list(names):
+        return rows
 
     def column(name: str) -> pa.Array | pa.ChunkedArray:
-        if name in rows.column_names:
+        if name in present:
             return rows[name]
         return (
             pa.repeat("story", len(rows)) if name == "kind" else pa.nulls(len(rows), SCHEMA.field(name).type)

@@ -10,7 +10,6 @@ from sdsum_core.stories.segments import KINDS
 STORY_FIELDS = ("channel", "programme", "language", "media_uri", "title", "kind")
 
 
-
 def with_story_fields(stories: pa.Table, sentences: pa.Table, story: Ints) -> pa.Table:
     """Return the stories with the first value that their sentences give for each of STORY_FIELDS."""
     for name in STORY_FIELDS:

@@ -27,13 +27,13 @@ from sdsum.dataset.withdrawals import read_withdrawals, withdrawn_rows
 from sdsum.input.faults import Reject
 from sdsum.input.hashing import hash_rows
 from sdsum.input.options import Fields
-from sdsum_core.stories.segments import KINDS
 from sdsum.run.publishing import Offer, publish
 from sdsum.storage import retrying
 from sdsum.storage.models import ModelLocation
 from sdsum_core.inputs import MAX_STORY_SENTENCES
 from sdsum_core.registry import METHODS
 from sdsum_core.settings import DEFAULT_LIMIT, Settings
+from sdsum_core.stories.segments import KINDS
 
 type Row = Mapping[str, Any]
 
