@@ -22,13 +22,22 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[^\W\d\uac00-\ud7af]")
 _NO_VOWEL = re.compile(r"(?![HM]m)[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,4}")  # Cllr, Blvd
 _ORDINAL = re.compile(r"(?:^|\n|\b(?:[Aa]m|[Ii]m|[Vv]om|[Zz]um|[Dd]e[mnr]) )\d\d?\Z")
-_ENCLOSED = re.compile(
-    r"《[^《》]{1,80}》|〈[^〈〉]{1,80}〉|（[^（）]{1,30}）|\([^()]{1,40}\)|“[^“”]{1,400}”|「[^「」]{1,400}」"
-    r"|『[^『』]{1,400}』|‘[^‘’]{1,60}’|«[^«»]{1,400}»|(?<![A-Za-z\d.!?])\"(?!\s)[^\"]{1,400}\""
-)
+# Each kind is found by itself, since one may stand inside another.
+_ENCLOSED = [
+    re.compile(pattern)
+    for pattern in (
+        r"《[^《》]{1,80}》|〈[^〈〉]{1,80}〉",
+        r"（[^（）]{1,40}）|\([^()]{1,60}\)|【[^【】]{1,40}】",
+        r"『[^『』]{1,400}』|‘[^‘’]{1,60}’",
+        r"“[^“”]{1,400}”|「[^「」]{1,400}」|«[^«»]{1,400}»|\"(?<![A-Za-z\d.!?]\")(?!\s)[^\"]{1,400}\"",
+    )
+]
 _SHORT_QUOTE_BYTES = 42  # 12 Han characters or 7 words
+_EMBEDDED_QUOTE_BYTES = 120  # of one that is part of a Chinese sentence's grammar
+# After a closing mark, these carry on the sentence that holds the quotation.
 _GOES_ON = re.compile(
-    r"\s*[,;:，、；：]|的(?!确|確)|之[类類后後]|等[^等待到]|[^\W\d]{0,10}?(?:[说說问問喊答叫]道?|表示)[。，](?![“「])"
+    r"\s*[,;:，、；：]|的(?!确|確)|之[类類后後]|等[^等待到]|是(?![的啊否])|[这這]句"
+    r"|[^\W\d]{0,10}?(?:[说說问問喊答叫]道?。|[说說问問喊答叫]道，|表示。)"
     r"| (?:[A-Z][\w.]* ){1,3}(?:said|asked|shouted|cried|replied|added)[.,]"
 )
 _INTRODUCES = "：:，,说說道问問称稱"
@@ -59,41 +68,48 @@ def sentence_ends(text: str) -> list[int]:
 class _Context:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.enclosed = [found.span() for found in _ENCLOSED.finditer(text)]
-        self.openings = [first for first, _ in self.enclosed]
+        kinds = ([found.span() for found in kind.finditer(text)] for kind in _ENCLOSED)
+        self.enclosed = list(filter(None, kinds))
 
     @functools.cached_property
     def cased(self) -> bool:
         """Whether sentences start with capitals, in text that is not all capitals."""
-        firsts = re.findall(r"[.!?]\s+([^\W\d])", ". " + self.text)
+        # Only the point after a long word is surely a stop.
+        firsts = re.findall(r"[.!?](?<=\w{5}.)\s+\W?([^\W\d])", "Start. " + self.text)
         return not self.text.isupper() and sum(map(str.isupper, firsts)) >= sum(map(str.islower, firsts))
 
     def end_of(self, stop: re.Match[str]) -> int | None:
         """Return where the sentence ends, or None if it goes on past this stop."""
         text, (place, end) = self.text, stop.span()
-        number = bisect.bisect(self.openings, end - 1) - 1
-        if number >= 0 and place < self.openings[number]:  # this straight quotation mark opens the next
-            end, number = self.openings[number], number - 1
+        around = []
+        for kind in self.enclosed:
+            first, last = kind[bisect.bisect(kind, (end,)) - 1]
+            if place < first < end:  # this straight quotation mark opens the next sentence
+                end = first
+            elif first < place < last:
+                around.append((first, last))
         following = _NEXT.match(text, end)
         assert following
         if following.end(1) == len(text):
             return end
-        if _GOES_ON.match(text, end) and (text[end - 1] not in STOPS or text[end] in ",;:，、；："):
+        if text[end] in ",;:，、；：" or (text[end - 1] not in STOPS and _GOES_ON.match(text, end)):
             return None
-        if number >= 0 and place < self.enclosed[number][1] and self._is_inner(number, place, end):
+        if any(self._is_inner(first, last, place, end) for first, last in around):
             return None
         return end if self._ends(place, end, following) else None
 
-    def _is_inner(self, number: int, place: int, end: int) -> bool:
-        """Whether a stop belongs only to the title, aside or quotation that it stands in."""
-        text, (first, last) = self.text, self.enclosed[number]
+    def _is_inner(self, first: int, last: int, place: int, end: int) -> bool:
+        """Return whether a stop belongs only to the title, aside or quotation that it stands in."""
+        text = self.text
+        before = text[first - 1 : first]
+        embedded = bool(_UNSPACED.match(before)) and before not in _INTRODUCES
         if text[first] in "《〈":
             return True
         if end < last:
-            return len(text[first:last].encode(errors="replace")) <= _SHORT_QUOTE_BYTES
-        before = text[first - 1 : first]
-        embedded = bool(_UNSPACED.match(before)) and before not in _INTRODUCES
-        return embedded and text[place] != "。" and bool(_UNSPACED.match(text, end))
+            size = len(text[first:last].encode(errors="replace"))
+            return size <= (_EMBEDDED_QUOTE_BYTES if embedded else _SHORT_QUOTE_BYTES)
+        is_stop = text[place] == "。" and text[first] != "（"
+        return embedded and not is_stop and bool(_UNSPACED.match(text, end))
 
     def _ends(self, place: int, end: int, following: re.Match[str]) -> bool:
         text = self.text
@@ -141,8 +157,10 @@ class _Context:
             return opens or (stem == "I" and not initial_follows)
         if stem.isdigit() and _ORDINAL.search(self.text, max(place - 7, 0), place):
             return opens
-        return not (word.islower() and (self._runs_on(word) or (stem.istitle() and self.cased)))
+        return not (
+            word.islower() and (self._runs_on(word) or ((stem.istitle() or len(stem) <= 3) and self.cased))
+        )
 
     def _runs_on(self, word: str) -> bool:
-        """Whether a word in lower case shows that the stop before it ended nothing."""
-        return word not in abbreviations.FIRST_WORDS and self.cased
+        """Return whether a word in lower case shows that the stop before it ended nothing."""
+        return (word not in abbreviations.FIRST_WORDS or word in abbreviations.ALSO_INSIDE) and self.cased

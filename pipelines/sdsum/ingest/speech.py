@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sdsum_core.inputs import MAX_STORY_CHARS
 from sdsum_core.text.joining import join_words
 from sdsum_core.text.script import UNSPACED
 from sdsum_core.text.sentences import CLOSERS, STOPS
@@ -50,6 +51,17 @@ class Recording:
     name: str | None = None  # as the transcript itself names it
     origin_s: float = 0  # the timecode at which the recording starts, already taken off its times
     notes: Sequence[str] = ()  # what was converted or left out, for the user to read
+    hour_s: float = 0  # the real length of an hour on its clock; 0 if its times are bare numbers
+
+
+class NotATranscript(ValueError):
+    """A file of another kind that has a transcript's ending."""
+
+
+def check_length(characters: int, with_markup: bool = False) -> None:
+    """Raise ValueError for too much speech. With its markup and repeats, text may be a few times longer."""
+    if characters > MAX_STORY_CHARS * (4 if with_markup else 1):
+        raise ValueError(f"it is past the limit of {MAX_STORY_CHARS:,} characters of speech; split it")
 
 
 def span_of(words: Iterable[Span]) -> Span:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from sdsum.ingest.speech import SYLLABLE_S, Span, Track, syllables
 
-_HOUR_S, _DAY_S = 3600, 86400
+HOUR_S, _DAY_S = 3600, 86400
 _SLACK_S = 1.0  # recognisers' times overlap and stray by this much
 _JUMP_S = 5.0
 _STRAY_S = 60.0
@@ -65,16 +65,15 @@ def _timed_parts(span: Span) -> Sequence[Span]:
     )
 
 
-def origin_of(tracks: Sequence[Track]) -> tuple[float, list[str]]:
-    """Return the whole hour at which a tape's timecode starts, such as 10:00:00, with a note; or 0."""
-    first = min((track[0].start or 0 for track in tracks if track), default=0)
-    hour = int((first + _PRE_ROLL_S) // _HOUR_S)
-    last = max((track[-1].end or 0 for track in tracks if track), default=0)
-    if hour and first - hour * _HOUR_S <= _LATEST_OPENING_S and last > hour * _HOUR_S:
-        return hour * _HOUR_S, [
-            f"its timecode starts at {hour:02}:00:00, which was taken as the recording's start"
-        ]
-    return 0, []
+def origin_of(tracks: Sequence[Track], hour_s: float) -> int:
+    """Return the whole hour, in seconds, at which a tape's timecode starts, such as 10:00:00; or 0."""
+    starts = sorted(span.start for track in tracks for span in track if span.start is not None)
+    if len(starts) > 2 and starts[0] < _JUMP_S and starts[1] > HOUR_S - _PRE_ROLL_S:
+        del starts[0]  # a label for the file, at zero
+    if not starts or not hour_s:
+        return 0
+    hour = int((starts[0] + _PRE_ROLL_S) // hour_s)
+    return hour * HOUR_S if starts[0] - _LATEST_OPENING_S <= hour * hour_s <= starts[-1] else 0
 
 
 def retimed(spans: Track, convert: Callable[[float], float]) -> list[Span]:
@@ -88,9 +87,12 @@ def retimed(spans: Track, convert: Callable[[float], float]) -> list[Span]:
     ]
 
 
-def in_order(spans: Sequence[Span]) -> tuple[list[Span], list[str]]:
-    """Return the spans in order of time, and notes on the times that were changed."""
-    spans = [span._replace(words=_sound_words(span)) if span.words else span for span in spans]
+def in_order(spans: Sequence[Span], far_s: float = _STRAY_S) -> tuple[list[Span], list[str]]:
+    """Return the spans in order of time, and notes on the times that were changed.
+
+    One span that is `far_s` from both neighbours has a wrong time, if they leave room for it.
+    """
+    spans = [_timed_by_words(span) if span.words else span for span in spans]
     timed = [span for span in spans if span.start is not None]
     if len(timed) > 1 and len({(span.start, span.end) for span in timed}) == 1:
         start, end = timed[0].start or 0, timed[0].end or 0
@@ -100,7 +102,7 @@ def in_order(spans: Sequence[Span]) -> tuple[list[Span], list[str]]:
     if len(timed) < len(spans) or not _steps_back(spans, 0):
         return spans, []
     spans = _past_midnight(spans)
-    strays = _strays(spans, _STRAY_S)
+    strays = [n for n in _strays(spans, far_s) if (spans[n - 1].end or 0) < (spans[n + 1].start or 0)]
     for number in strays:
         before, after = spans[number - 1], spans[number + 1]
         start = min(before.end or before.start or 0, after.start or 0)
@@ -118,36 +120,31 @@ def in_order(spans: Sequence[Span]) -> tuple[list[Span], list[str]]:
 
 def with_lengths(spans: Sequence[Span]) -> list[Span]:
     """Return the spans, each with a time if any has one, and lasting about as long as it takes to say."""
-    if all(span.start is None for span in spans) and not any(span.words for span in spans):
+    if all(span.start is span.end is None for span in spans):
         return list(spans)
-    mended = list(spans)
-    starts = [span.start if span.start is not None else _first_start(span.words) for span in spans]
-    following = list(
-        itertools.accumulate(reversed([*starts[1:], None]), lambda later, own: later if own is None else own)
-    )
-    if starts[0] is None and following[-1] is None:
-        return mended
-    reached = 0.0
-    for number, (span, start, latest) in enumerate(zip(spans, starts, reversed(following), strict=True)):
+    later = [*(span.start for span in spans[1:]), None]
+    following = list(itertools.accumulate(reversed(later), lambda known, own: known if own is None else own))
+    mended: list[Span] = []
+    for span, latest in zip(spans, reversed(following), strict=True):
+        start = (mended[-1].end or 0 if mended else 0) if span.start is None else span.start
         end = span.end
-        if span.start is None and start is not None:  # its words time it
-            end = max(word.end or word.start or 0 for word in span.words)
-        elif start is None or end is None or end <= start:
-            start = reached if start is None else start
+        if end is None or end <= start:
             needed_s = SYLLABLE_S * syllables(span.text)
-            if latest is None or latest - start > 2 * needed_s + _SLACK_S:
-                end = start + needed_s
-            else:
-                end = max(start, latest)
-            mended[number] = span._replace(start=start, end=end)
-        elif latest is not None and latest > start and end - latest > _STRAY_S:
-            mended[number] = span._replace(end=(end := latest))
-        reached = end
+            paused = latest is None or latest - start > 2 * needed_s + _SLACK_S
+            end = start + needed_s if latest is None or paused else max(start, latest)
+        elif latest is not None and start < latest < end - _STRAY_S:
+            end = latest
+        mended.append(span if (start, end) == span[1:3] else span._replace(start=start, end=end))
     return mended
 
 
-def _first_start(words: Sequence[Span]) -> float | None:
-    return next((word.start for word in words if word.start is not None), None)
+def _timed_by_words(span: Span) -> Span:
+    """Return the span with sound times for its words, and with theirs if it has none."""
+    words = _sound_words(span)
+    timed = [word for word in words if word.start is not None]
+    if timed and (span.start is None or (span.end or 0) <= span.start):
+        span = span._replace(start=timed[0].start, end=timed[-1].end)
+    return span._replace(words=words)
 
 
 def _steps_back(spans: Sequence[Span], by_s: float) -> list[int]:
@@ -158,9 +155,9 @@ def _steps_back(spans: Sequence[Span], by_s: float) -> list[int]:
 
 def _past_midnight(spans: list[Span]) -> list[Span]:
     """A clock that shows the time of day, or no hours, runs over to zero."""
-    for number in _steps_back(spans, _HOUR_S - 2 * _STRAY_S)[:100]:
+    for number in _steps_back(spans, HOUR_S - 2 * _STRAY_S)[:100]:
         before, after = spans[number - 1].start or 0, spans[number].start or 0
-        for period_s, gap_s in ((_DAY_S, _LATEST_OPENING_S), (_HOUR_S, _STRAY_S / 2)):
+        for period_s, gap_s in ((_DAY_S, _LATEST_OPENING_S), (HOUR_S, _STRAY_S / 2)):
             if 0 < (after - before) % period_s <= gap_s and after % period_s < before % period_s:
                 spans[number:] = retimed(spans[number:], float(period_s).__add__)
                 break
@@ -174,7 +171,6 @@ def _strays(spans: Sequence[Span], far_s: float) -> list[int]:
         number
         for number, (before, own, after) in enumerate(zip(starts, starts[1:], starts[2:], strict=False), 1)
         if before <= after and not before - far_s <= own <= after + far_s
-        if (spans[number - 1].end or before) < after or far_s < _STRAY_S
     ]
 
 
@@ -189,7 +185,7 @@ def _check_no_restart(spans: Sequence[Span]) -> None:
         from_zero = len(steps) == 1 and len(later) > 1 and start <= (spans[0].start or 0) + _JUMP_S
         if from_zero or (reached - start > _JUMP_S / 2 and _collide(earlier, later[:5])):
             raise ValueError(
-                f"its times go back from {_clock(reached)} to {_clock(start)} at {later[0].text[:30]!r}, "
+                f"its times go back from {clock(reached)} to {clock(start)} at {later[0].text[:30]!r}, "
                 "as if two recordings were joined; split it there, or make the times run on"
             )
         if len(steps) > 50:  # in no order at all
@@ -255,5 +251,5 @@ def _stray_words(words: Sequence[Span]) -> list[int]:
     return first + _strays(words, _SLACK_S) + last
 
 
-def _clock(seconds: float) -> str:
-    return f"{seconds // _HOUR_S:.0f}:{seconds // 60 % 60:02.0f}:{int(seconds % 60):02}"
+def clock(seconds: float) -> str:
+    return f"{seconds // HOUR_S:02.0f}:{seconds // 60 % 60:02.0f}:{int(seconds % 60):02}"

@@ -358,8 +358,6 @@ def test_plain_text_wraps_only_where_it_is_punctuated():
         ("1\n0:01,0 --> 0:02,0\nRain\n\n2\n0:00:03 - 0:00:04\nSnow", ".srt", "line 6: its times are damaged"),
         ('{"results": [{"transcript": "Rain"}]}', ".json", "not where Google writes it"),
         ('{"results": {"transcripts": [{"transcript": "雨"}], "items": []}}', ".json", "not where AWS"),
-        ('{"audio_url": "a", "text": "Rain", "words": []}', ".json", "AssemblyAI's JSON is not read"),
-        ('{"results": {"channels": []}}', ".json", "Deepgram's JSON is not read"),
     ],
     ids=lambda value: value[:20],
 )

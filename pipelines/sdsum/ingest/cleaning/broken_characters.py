@@ -22,11 +22,10 @@ def with_characters_mended(spans: Sequence[Span]) -> list[Span]:
     sound = len(re.findall("[\u0800-\ud7ff]", whole)) >= _WHOLE_PER_BROKEN * sum(
         map(bool, map(BROKEN.search, texts))
     )
-    last = 0
+    texts, last = list(map(_decoded_again, texts)), 0
     for number, text in enumerate(texts):
         if number and (head := _HEAD.match(text)) and _TAIL.search(texts[last]):
-            joined = (texts[last] + head[1]).encode(errors="surrogateescape")
-            texts[last], texts[number] = joined.decode(errors="surrogateescape"), text[head.end() :]
+            texts[last], texts[number] = _decoded_again(texts[last] + head[1]), text[head.end() :]
         last = number if texts[number] else last
     for number, text in enumerate(texts):
         rest = _TAIL.sub("", text[head.end() :] if (head := _HEAD.match(text)) else text)
@@ -36,3 +35,7 @@ def with_characters_mended(spans: Sequence[Span]) -> list[Span]:
     if not any(map(str.strip, texts)):
         raise UnicodeError
     return [span._replace(text=text) for span, text in zip(spans, texts, strict=True)]
+
+
+def _decoded_again(text: str) -> str:
+    return text.encode(errors="surrogateescape").decode(errors="surrogateescape")

@@ -8,10 +8,9 @@ from sdsum.ingest.cleaning.vocabulary import NOT_A_NAME, ROLE, SOUND, SOUND_QUAL
 from sdsum.ingest.speech import MUSIC_MARK, SPEAKER_MARK, STORY_MARK, Span, divided, ends_with_stop
 from sdsum_core.text.script import HAN
 
-TURN = "[SPEAKER_TURN]"  # as whisper.cpp writes it
-
+_RECOGNISED_TURN = re.compile(r"\[SPEAKER_TURN\]|<sc>")
 _DASH = r"[-–—](?=[ (\[\"“♪]|[^\W\d])(?! ?\d+ ?[°度])"
-_TURN = re.compile(rf"\s*(?:(>{{3,}}|＞{{3,}})|>>|＞＞|\[SPEAKER_TURN\]|<sc>|{_DASH})\s*")
+_TURN = re.compile(rf"\s*(?:(>{{3,}}|＞{{3,}})|>>|＞＞|({_DASH}))\s*")
 # WhisperX and whisper-ctranslate2, then whisper.cpp, then most of the rest.
 _CERTAIN_NAME = (
     r"[\[【]([^\[\]【】\n]{1,40})[\]】] ?[:：]|\(speaker (\w+|\?)\)"
@@ -21,7 +20,7 @@ _CERTAIN_LABEL = re.compile(rf"\s*(?:{_CERTAIN_NAME})\s*", re.I | re.M)
 _NAME = r"([^\W\d][\w .,'’·#&-]{0,39}?)(?: ?[(（\[][^()（）\n]{1,30}[)）\]])? ?(?::(?!\d|//)|：)"
 _NAME_LABEL = re.compile(rf"\s*{_NAME}\s*")
 _MAY_OPEN_TURN = re.compile(
-    rf"(?<![>＞])(?=>>|＞＞|\[SPEAKER_TURN\]|<sc>)|(?<=\n)(?= ?(?:{_DASH}|{_CERTAIN_NAME}|{_NAME}))"
+    rf"(?<![>＞])(?=>>|＞＞)|(?<=\n)(?= ?(?:{_DASH}|{_CERTAIN_NAME}|{_NAME}))"
     rf"|(?<=[.!?] )(?=- ?[A-Z])|(?<=[a-z]{{3}}[.!?] )(?=[A-Z]{{2,}}: )|(?<=[。！？])(?=[{HAN}]{{2,4}}：)",
     re.M,
 )
@@ -81,9 +80,11 @@ class _Reader:
 
     def _speech(self, text: str) -> str:
         while turn := _TURN.match(text):
-            text = text[turn.end() :]
-            if not (self.spans and self.spans[-1].text.endswith(" -") and text[:1].islower()):
-                self._turn(None, STORY_MARK if turn[1] else SPEAKER_MARK)
+            rest, before = text[turn.end() :], self.spans[-1].text.strip() if self.spans else ""
+            if turn[2] and rest[:1].islower() and before != before.lower() and not ends_with_stop(before):
+                return rest if before.endswith(" -") else text  # a dash inside a sentence
+            self._turn(None, STORY_MARK if turn[1] else SPEAKER_MARK)
+            text = rest
         if not _CERTAIN_LABEL.match(text) and not _label(text, self.names):
             text = self._without_sounds(text)
         if label := _label(text, self.names):
@@ -112,7 +113,8 @@ class _Reader:
         between = ends_with_stop(before) if before else not self.spans or ends_with_stop(self.spans[-1].text)
         alone = not before and not after
         square = found[0][0] == "["
-        if not before and len(inside.split()) <= 4 and ROLE.search(inside) and not SPOKEN.search(inside):
+        opening = not before and (between or square or not after[:1].islower())
+        if opening and len(inside.split()) <= 4 and ROLE.search(inside) and not SPOKEN.search(inside):
             self._turn(inside, SPEAKER_MARK)
         elif _is_sound(inside, square, alone or between or (square and not before)):
             self.marks.add(MUSIC_MARK)
@@ -141,8 +143,9 @@ def _is_sound(inside: str, square: bool, apart: bool) -> bool:
 
 def _turns(span: Span) -> list[Span]:
     """Return the span cut wherever another speaker may start."""
-    cuts = sorted({0, *(found.start() for found in _MAY_OPEN_TURN.finditer(span.text))})
-    texts = [span.text[first:stop] for first, stop in zip(cuts, [*cuts[1:], None], strict=True)]
+    text = _RECOGNISED_TURN.sub(">>", span.text)
+    cuts = sorted({0, *(found.start() for found in _MAY_OPEN_TURN.finditer(text))})
+    texts = [text[first:stop] for first, stop in zip(cuts, [*cuts[1:], None], strict=True)]
     return divided(span, texts)
 
 

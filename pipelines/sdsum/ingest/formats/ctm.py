@@ -1,17 +1,31 @@
 """NIST's CTM: a line for each word, as `recording channel start duration word [confidence]`."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from sdsum.ingest import times
 from sdsum.ingest.formats import fields
-from sdsum.ingest.speech import Recording, Span, span_of
+from sdsum.ingest.speech import Recording, Span, check_length, span_of
 
-_NOT_WORDS = frozenset({"@", "<eps>", "<s>", "</s>", "<sil>"})
+_LINE = re.compile(r"\s*\S+\s+\w{1,3}\s+\d+\.\d+\s+\d+\.\d+\s+\S+(?:\s+(?:-?\d|<?NA)\S*(?:\s+\S+){0,2})?\s*")
+# Silence, noise and unknown words, as Kaldi, HTK, Sphinx and NIST write them.
+_NOT_A_WORD = re.compile(r"@|#\d+|<.*>|\[.*\]|\{.*\}|\+\+.*\+\+|\(?[!%][A-Za-z_-]+\)?|SIL|SPN|NSN|sil|sp|spn")
+_STRAY_S = 5.0
+_PRONUNCIATION = re.compile(r"\(\d\)$")
+
+
+def is_ctm(head: str) -> bool:
+    lines = [line for line in head.split("\n")[:20] if line.strip() and not line.startswith(";;")]
+    return bool(lines) and all(map(_LINE.fullmatch, lines[:5]))
 
 
 def read_ctm(content: str) -> list[Recording]:
     recordings: dict[str, dict[str, list[Span]]] = defaultdict(lambda: defaultdict(list))
+    characters: Counter[str] = Counter()
     for number, cells in _first_choices(content):
+        characters[cells[0]] += len(cells[4]) + 1
+        check_length(characters[cells[0]])
         try:
             recordings[cells[0]][cells[1]].append(_word(cells))
         except ValueError as error:
@@ -20,17 +34,17 @@ def read_ctm(content: str) -> list[Recording]:
 
 
 def _first_choices(content: str) -> Iterator[tuple[int, list[str]]]:
-    """The lines that hold words; of alternative wordings, only the first."""
+    """Yield the number and cells of each line that holds a word; of alternative wordings, only the first."""
     passing_over = 0
-    for number, line in enumerate(content.split("\n"), 1):
-        cells = line.split()
+    for number, line in enumerate(re.finditer("^.*", content, re.M), 1):
+        cells = line[0].split()
         if not cells or cells[0].startswith(";;"):
             continue
         if len(cells) < 5:
             raise ValueError(f"line {number} is not `recording channel start duration word [confidence]`")
         if cells[4].upper() in ("<ALT>", "<ALT_BEGIN>", "<ALT_END>"):
             passing_over = number if cells[4].upper() == "<ALT>" else 0
-        elif not passing_over and cells[4].lower() not in _NOT_WORDS:
+        elif not passing_over and not _NOT_A_WORD.fullmatch(cells[4]):
             yield number, cells
     if passing_over:
         raise ValueError(f"the <ALT> on line {passing_over} has no <ALT_END>")
@@ -42,7 +56,11 @@ def _word(cells: list[str]) -> Span:
     score, _, speaker = ([None if cell.strip("<>") == "NA" else cell for cell in cells[5:]] + [None] * 3)[:3]
     confidence = None if score is None else fields.number(score)
     return Span(
-        cells[4], start, start + duration, None if speaker in ("null", "unknown") else speaker, confidence
+        _PRONUNCIATION.sub("", cells[4]),
+        start,
+        start + duration,
+        None if speaker in ("null", "unknown") else speaker,
+        confidence,
     )
 
 
@@ -57,7 +75,7 @@ def _recording(name: str, channels: dict[str, list[Span]]) -> Recording:
                 speaker=word.speaker or speaker,
                 confidence=fields.confidence(word.confidence) if probable else None,
             )
-            for word in sorted(words, key=lambda word: word.start or 0)
+            for word in times.in_order(words, far_s=_STRAY_S)[0]
         )
         tracks.append([span_of(labelled)])
     return Recording(tracks, name=name)

@@ -1,22 +1,86 @@
 """Values as recognisers write them, any of which may be missing."""
 
+import functools
 import math
+import re
 import reprlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+from sdsum.ingest.speech import Span, check_length
 from sdsum.tables import cells
 
-Json = Any
+type Json = Any
+
+TEXT_KEYS = ("punctuatedword", "word", "text", "transcript", "sentence", "content", "token")
+_UNIT = r"(?:time|offset|sec(?:ond)?s?|s|(?:time)?(?:ms|millis(?:econds)?))?"
+_KEY_PATTERNS = (
+    rf"(?:start|begin|from){_UNIT}|(?:offset|time|timestamp|timecode|tcin)(?:s|ms)?",
+    rf"(?:end|stop|to){_UNIT}|tcout",
+    rf"dur(?:ation)?{_UNIT}",
+    r"speaker(?:id|label|name)?|spk",
+    r"probability|score|confidence|conf",
+)
+
+
+class Keys(NamedTuple):
+    """The keys under which a record has each of these."""
+
+    text: str | None
+    start: str | None
+    end: str | None
+    duration: str | None
+    speaker: str | None
+    confidence: str | None
+    in_ms: bool  # as the start's key says
+
+
+@functools.lru_cache(maxsize=256)
+def keys_of(names: tuple[str, ...]) -> Keys:
+    plain = {plain_key(name): name for name in names}
+    text = next((plain[key] for key in TEXT_KEYS if key in plain), None)
+    likely_first = sorted(plain, key=lambda key: not key.startswith(("start", "begin", "end")))
+    start, end, duration, speaker, score = (
+        next((plain[key] for key in likely_first if re.fullmatch(pattern, key)), None)
+        for pattern in _KEY_PATTERNS
+    )
+    return Keys(
+        text, start, end, duration, speaker, score, bool(re.search("ms$|millis", plain_key(start or "")))
+    )
+
+
+def plain_key(name: str) -> str:
+    """Return one spelling for `start_time`, `startTime` and `Start Time`."""
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+def timed_text(record: Json, per_second: int = 1) -> Span:
+    """Return a word or a segment from a record with any of the usual keys."""
+    keys, get = keys_of(tuple(record.keys())), record.get
+    if keys.text is None:
+        raise KeyError("text")
+    per_second = 1000 if keys.in_ms else per_second
+    if isinstance(start := get(keys.start), list):
+        start, end = interval(start, per_second)
+    else:
+        start, end = seconds(start, per_second), seconds(get(keys.end), per_second)
+    if end is None and start is not None and (length := seconds(get(keys.duration), per_second)) is not None:
+        end = start + length
+    return Span(text(get(keys.text)), start, end, label(get(keys.speaker)), confidence(get(keys.confidence)))
 
 
 def text(value: Json) -> str:
     if not isinstance(value, str) and value is not None:
         raise ValueError(f"{reprlib.repr(value)} stands where text should be")
+    check_length(len(value or ""), with_markup=True)
     return value or ""
 
 
 def seconds(value: Json, per_second: int = 1) -> float | None:
+    if type(value) is float and 0 <= value < math.inf:  # nearly always
+        return value / per_second
+    if isinstance(value, (dict, list)):
+        raise ValueError(f"{reprlib.repr(value)} stands where a time should be")
     time = number(value, cells.seconds)
     return None if time is None else max(time, 0) / per_second
 
@@ -40,6 +104,6 @@ def number(value: Json, parse: Callable[[object], float] = cells.number) -> floa
     if isinstance(value, (float, int)):
         return value if math.isfinite(value) else None
     try:
-        return None if value is None else parse(value)
+        return None if value is None or value == "" else parse(value)
     except ValueError as error:
         raise ValueError(f"{reprlib.repr(value)} {error}") from None

@@ -11,8 +11,8 @@ from sdsum.ingest.speech import Recording, Span, Track, span_of
 
 
 def read_google(document: Json) -> list[Recording]:
-    if error := document.get("error"):
-        raise ValueError(f"it holds an error in place of a transcript: {error.get('message')}")
+    if isinstance(document, list):
+        return [recording for reply in document for recording in read_google(reply)]
     results = document.get("response", document).get("results", [])
     if isinstance(results, list):
         return [_recording(results, None)]
@@ -27,7 +27,7 @@ def read_google(document: Json) -> list[Recording]:
 
 
 def _get(message: Json, name: str) -> Json:
-    """A field has its camelCase name or, from the Python client, its snake_case one."""
+    """Return a field by its camelCase name, or by the snake_case one that the Python client writes."""
     return message.get(name, message.get(_snake_case(name)))
 
 
@@ -61,7 +61,7 @@ def _track(results: Json, channel: str | None) -> Track:
 
 
 def _with_speakers(spans: list[Span]) -> Track:
-    """In version 1, a last result repeats every word of the others, this time with its speaker."""
+    """Return the spans with speakers from the last, which in version 1 repeats every word to name them."""
     earlier = [word for span in spans[:-1] for word in span.words]
     if not earlier or any(word.speaker for word in earlier):
         return spans

@@ -15,10 +15,17 @@ _NOT_A_CUE = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*$|WEBVTT")
 _LANGUAGE = re.compile(r"^Language:\s*([\w-]+)", re.M)
 
 
+def is_subtitles(head: str) -> bool:
+    """Times with text on the same line are those of plain text."""
+    timing = TIMING.search(head)
+    rest = head[timing.end() :].partition("\n")[0].split() if timing else []
+    return head.startswith("WEBVTT") or bool(timing and all(":" in setting for setting in rest))
+
+
 def read_subtitles(content: str) -> list[Recording]:
     first = TIMING.search(content)
     language = _LANGUAGE.search(content, 0, first.start() if first else len(content))
-    return [Recording([spans_of(list(_cues(content)))], language[1] if language else None)]
+    return [Recording([spans_of(list(_cues(content)))], language[1] if language else None, hour_s=3600)]
 
 
 def _cues(content: str) -> Iterator[Cue]:

@@ -1,4 +1,5 @@
-"""Whisper and its kin: OpenAI's program and API, faster-whisper, WhisperX, transformers and whisper.cpp."""
+"""Whisper and its kin (faster-whisper, WhisperX, transformers, whisper.cpp), and other JSON that lists
+segments or words with their times, such as that of AssemblyAI, Deepgram and Vosk."""
 
 import bisect
 import itertools
@@ -7,9 +8,9 @@ import re
 
 from sdsum.ingest.formats import fields
 from sdsum.ingest.formats.fields import Json
-from sdsum.ingest.speech import Recording, Span, Track, span_of
+from sdsum.ingest.speech import SPEAKER_MARK, Recording, Span, Track, span_of
 
-TSV_HEADER = re.compile(r"start\tend\ttext\n", re.I)
+LIST_KEYS = ("segments", "chunks", "utterances", "sentences")
 
 _LANGUAGE_TAG = re.compile(r"[a-zA-Z]{2,3}(-\w+)*")
 _LANGUAGE_NAMES = {"chinese": "zh", "cantonese": "yue", "english": "en"}  # as the API writes them
@@ -20,7 +21,7 @@ _SHORTEST_TURN = 3  # words
 def read_whisper(document: Json) -> list[Recording]:
     if not isinstance(document, list):
         return [_recording(document)]
-    if document and ("segments" in document[0] or "chunks" in document[0]):
+    if document and any(key in document[0] for key in LIST_KEYS):
         return [_recording(result) for result in document]
     return [_recording({"segments": document})]
 
@@ -31,7 +32,9 @@ def read_whisper_cpp(document: Json) -> list[Recording]:
     for segment in document["transcription"]:
         tokens = [_cpp_span(token) for token in segment.get("tokens", [])]
         spoken = [token for token in tokens if not _CONTROL_TOKEN.fullmatch(token.text)]
-        segments.append(_cpp_span(segment)._replace(words=spoken, opens_sentence=turn))
+        segments.append(
+            _cpp_span(segment)._replace(words=spoken, opens_sentence=turn, marks=(SPEAKER_MARK,) * turn)
+        )
         turn = bool(segment.get("speaker_turn_next"))
     language = (
         "en" if document.get("params", {}).get("translate") else document.get("result", {}).get("language")
@@ -39,57 +42,43 @@ def read_whisper_cpp(document: Json) -> list[Recording]:
     return [Recording([_gathered(segments)], _language(language))]
 
 
-def read_whisper_tsv(content: str) -> list[Recording]:
-    """Its times are milliseconds, and its text is never quoted."""
-    segments = []
-    for number, line in enumerate(content.split("\n")[1:], 2):
-        if row := re.fullmatch(r"(\d+)\t(\d+)(?:\t(.*))?", line):
-            segments.append(Span(row[3] or "", int(row[1]) / 1000, int(row[2]) / 1000))
-        elif line.strip():
-            raise ValueError(f"line {number} is not a start and an end in milliseconds, and then text")
-    return [Recording([segments])]
+def read_deepgram(document: Json) -> list[Recording]:
+    channels = document["results"]["channels"]
+    tracks = [_recording(channel["alternatives"][0]).tracks[0] for channel in channels]
+    return [Recording(tracks, _language(channels[0].get("detected_language")) if channels else None)]
 
 
 def _recording(document: Json) -> Recording:
-    segments = [_segment(segment) for segment in document.get("segments") or document.get("chunks") or []]
-    words = [_word(word) for word in document.get("words") or []]
+    listed = next((document[key] for key in LIST_KEYS if document.get(key)), [])
+    segments = [_segment(segment) for segment in listed]
     if not segments:
-        segments = [Span(fields.text(document.get("text")), words=words)]
-    elif words:
+        has_text = fields.keys_of(tuple(document)).text
+        whole = _segment(document if has_text else {"text": "", "words": document.get("words")})
+        segments = [whole if whole.text else span_of(whole.words)]
+    elif words := _words(document):
         segments = _with_words(segments, words)
-    return Recording([_gathered(segments)], _language(document.get("language")))
-
-
-def _segment(segment: Json) -> Span:
-    if times := segment.get("timestamp"):
-        start, end = fields.interval(times)
-    else:
-        start, end = fields.seconds(segment.get("start")), fields.seconds(segment.get("end"))
-    words = segment.get("words")
-    log_probability = segment.get("avg_logprob")
-    speaker = fields.label(segment.get("speaker"))
-    return Span(
-        fields.text(segment["text"] if "word" not in segment else segment["word"]),
-        start,
-        end,
-        speaker,
-        _score(segment) if log_probability is None else fields.confidence(math.exp(min(log_probability, 0))),
-        _steadied(list(map(_word, words)), speaker) if words else (),
+    return Recording(
+        [_gathered(segments)], _language(document.get("language") or document.get("language_code"))
     )
 
 
-def _word(word: Json) -> Span:
-    if isinstance(word, list):  # a named tuple of faster-whisper, before its version 1.1
-        word = dict(zip(("start", "end", "word", "probability"), word, strict=False))
-    return _segment(word)
+def _segment(segment: Json) -> Span:
+    span = fields.timed_text(segment)
+    if (log_probability := segment.get("avg_logprob")) is not None:
+        span = span._replace(confidence=fields.confidence(math.exp(min(log_probability, 0))))
+    words = _words(segment)
+    return span._replace(words=_steadied(words, span.speaker)) if words else span
 
 
-def _score(word: Json) -> float | None:
-    return fields.confidence(word.get("probability", word.get("score", word.get("confidence"))))
+def _words(segment: Json) -> list[Span]:
+    words = segment.get("words") or segment.get("result") or []  # the latter is Vosk's
+    if words and isinstance(words[0], list):  # named tuples of faster-whisper, before its version 1.1
+        words = [dict(zip(("start", "end", "word", "probability"), word, strict=False)) for word in words]
+    return [fields.timed_text(word) for word in words]
 
 
 def _steadied(words: list[Span], speaker: str | None) -> list[Span]:
-    """WhisperX gives a stray word or two to another speaker, which would break the sentence in three."""
+    """Undo turns of a word or two, which WhisperX gives to another speaker by mistake."""
     steady = []
     for _, group in itertools.groupby(words, lambda word: word.speaker):
         run = list(group)
@@ -100,7 +89,7 @@ def _steadied(words: list[Span], speaker: str | None) -> list[Span]:
 
 
 def _with_words(segments: list[Span], words: list[Span]) -> list[Span]:
-    """The API lists words apart from segments."""
+    """Return the segments, each with its share of the words that are listed apart from them."""
     middles = [((word.start or 0) + (word.end or 0)) / 2 for word in words]
     cuts = [0, *(bisect.bisect_left(middles, segment.start or 0) for segment in segments[1:]), len(words)]
     return [
@@ -110,7 +99,7 @@ def _with_words(segments: list[Span], words: list[Span]) -> list[Span]:
 
 
 def _gathered(segments: list[Span]) -> Track:
-    """Segments of a word or a token each are put together; a space in front is what starts a word."""
+    """Return segments of a word or a token each as one span. A space in front is what starts a word."""
     texts = [segment.text.strip() for segment in segments]
     single = sum(" " not in text and (text.isascii() or len(text) <= 4) for text in texts)
     if single < 0.9 * len(segments) or any(
