@@ -50,6 +50,12 @@ _UNFINISHED = (
     "来看",
     "而言",
 )
+_NAME_FIRST = re.compile(
+    r"[.?!] ([A-Z][a-z]+)(?: [A-Z][\w'’-]+){1,2}(?: reporting| there)?(?: (?:in|at|from)(?: [A-Z]\w+){1,2})?,"
+    r"(?= (?!(?:who|whose|our|is|has|was|thanks?|what|how|why|tell|you|can|the BBC|one of|D\.?C)\b))"
+)
+_REPORTER = re.compile(r"(?i)correspondent|editor|reporter|report(?:s|ing| from| by)")
+_LONGEST_REPORT = 6000  # characters
 
 
 class Breaks:
@@ -67,7 +73,7 @@ class Breaks:
             *(offset for offset, span in spans if span.opens_sentence),
             *(offset for offset in self._paused if self.pauses[offset] >= SILENCE_S),
         }
-        self._certain = sorted(certain | aside_edges(timeline, certain))
+        self._certain = sorted(certain | aside_edges(timeline, certain) | _sign_offs(self.text))
         long = [offset for offset in self._paused if self.pauses[offset] >= LONG_PAUSE_S]
         self._pauses_are_marked = 2 * sum(map(self._is_marked, long)) >= len(long)
 
@@ -194,6 +200,24 @@ class Breaks:
     def _is_unfinished(self, offset: int) -> bool:
         before = self.text[max(offset - 6, 0) : offset]
         return before.endswith(_UNFINISHED) or before.rpartition(" ")[2].lower() in LINKING_WORDS
+
+
+def _sign_offs(text: str) -> set[int]:
+    """Return the offset after each reporter's name that closes a report.
+
+    A recogniser often puts only a comma there, which would open the next story with the wrong person.
+    """
+    ends = set()
+    for found in _NAME_FIRST.finditer(text):
+        if found[1].lower() in FIRST_WORDS | LINKING_WORDS or _REPORTER.search(
+            text, found.end(), found.end() + 30
+        ):
+            continue
+        earlier = text[max(found.start() - _LONGEST_REPORT, 0) : found.start()]
+        mentions = (said.end() for said in _REPORTER.finditer(earlier))
+        if any(f" {found[1]} " in earlier[max(place - 45, 0) : place + 35] for place in mentions):
+            ends.add(found.end())
+    return ends
 
 
 def within(offsets: Sequence[int], first: int, stop: int) -> list[int]:

@@ -176,13 +176,15 @@ def _strays(spans: Sequence[Span], far_s: float) -> list[int]:
 
 def _check_no_restart(spans: Sequence[Span]) -> None:
     """Refuse two parts whose clocks both start at zero. Cues that are only out of order pass."""
-    steps = _steps_back(spans, _SLACK_S)
+    if not (steps := _steps_back(spans, _SLACK_S)):
+        return
+    spans = with_lengths(spans)
     for number, stop in itertools.pairwise([*steps, len(spans)]):
-        earlier, later = spans[max(number - 2000, 0) : number], spans[number:stop]
+        earlier, later = spans[:number], spans[number:stop]
         start, reached = later[0].start or 0, earlier[-1].start or 0
-        if (later[-1].end or 0) <= (spans[0].start or 0) or _is_second_layer(spans[:number], later):
+        if (later[-1].end or 0) <= (spans[0].start or 0) or _is_second_layer(earlier, later):
             continue
-        from_zero = len(steps) == 1 and len(later) > 1 and start <= (spans[0].start or 0) + _JUMP_S
+        from_zero = len(steps) == 1 and len(later) > 1 and start < (spans[0].end or 0)
         if from_zero or (reached - start > _JUMP_S / 2 and _collide(earlier, later[:5])):
             raise ValueError(
                 f"its times go back from {clock(reached)} to {clock(start)} at {later[0].text[:30]!r}, "
@@ -193,7 +195,7 @@ def _check_no_restart(spans: Sequence[Span]) -> None:
 
 
 def _is_second_layer(earlier: Sequence[Span], later: Sequence[Span]) -> bool:
-    """Whether the later spans repeat or translate the earlier ones, or are another speaker's."""
+    """Return whether the later spans repeat or translate the earlier ones, or are another speaker's."""
     times = {(span.start, span.end): span.text for span in earlier}
     twins = [(times[span.start, span.end], span.text) for span in later if (span.start, span.end) in times]
     alike = sum(one == other or one.isascii() != other.isascii() for one, other in twins)
@@ -204,7 +206,7 @@ def _is_second_layer(earlier: Sequence[Span], later: Sequence[Span]) -> bool:
 
 
 def _collide(earlier: Sequence[Span], later: Sequence[Span]) -> bool:
-    """Whether most of the later spans are at times that earlier ones fill."""
+    """Return whether most of the later spans are at times that earlier ones fill."""
     filled = sum(
         any((span.start or 0) < ((one.start or 0) + (one.end or 0)) / 2 < (span.end or 0) for span in earlier)
         for one in later

@@ -5,26 +5,7 @@ import math
 
 import pytest
 
-from sdsum.ingest.sentences import Speech
-from sdsum.ingest.transcripts import read_transcript
-
-
-def recordings(content, suffix=".json"):
-    text = content if isinstance(content, str | bytes) else json.dumps(content)
-    return read_transcript(text if isinstance(text, bytes) else text.encode(), suffix, "utf-8")
-
-
-def sentences(content, suffix=".json"):
-    return [s for recording in recordings(content, suffix) for s in Speech(recording).sentences()]
-
-
-def timed(content, suffix=".json"):
-    return [(s.text, s.start_s, s.end_s, s.speaker) for s in sentences(content, suffix)]
-
-
-def texts(content, suffix):
-    return [sentence.text for sentence in sentences(content, suffix)]
-
+from tests.product.ingest.transcript_samples import RAIN, SRT, recordings, sentences, texts, timed, vtt
 
 WORDS = [
     (" Rain", 1.0, 1.5, 0.9),
@@ -33,7 +14,6 @@ WORDS = [
     (" froze.", 3.0, 4.0, 1.0),
 ]
 TEXT = " Rain fell. It froze."
-RAIN = [("Rain fell.", 1.0, 2.0, None), ("It froze.", 2.5, 4.0, None)]
 
 
 def segment(words):
@@ -61,6 +41,15 @@ def aws_items(words, **extra):
             yield {"type": "punctuation", "alternatives": [{"confidence": "0.0", "content": "."}]}
 
 
+def speechmatics_results(words):
+    for item in aws_items(words):
+        times = {key: float(item.get(key, 0)) for key in ("start_time", "end_time")}
+        item["alternatives"][0]["speaker"] = "UU"
+        yield item | times | {"type": item["type"].replace("pronunciation", "word")}
+
+
+PLAIN = [{"word": w.strip(" .").lower(), "start": s, "end": e, "confidence": p} for w, s, e, p in WORDS]
+PAIRS = [[s * 1000, e * 1000] for _, s, e, _ in WORDS]
 V1 = [{"word": w.strip(), "startTime": f"{s}s", "endTime": f"{e}s", "confidence": p} for w, s, e, p in WORDS]
 V2 = [
     {"word": w.strip(), "start_offset": f"{s}s", "end_offset": f"{e}s", "confidence": p}
@@ -74,6 +63,21 @@ SCORED = {
     "whisper.cpp": {"transcription": [{"text": TEXT, "tokens": CPP_TOKENS, **offsets(0, 5)}]},
     "aws": {"results": {"transcripts": [{"transcript": TEXT}], "items": list(aws_items(WORDS))}},
     "google operation": {"done": True, "response": {"results": [google(V1)]}},
+    "speechmatics": {"format": "2.9", "results": list(speechmatics_results(WORDS))},
+    "deepgram": {"results": {"channels": [{"alternatives": [{"transcript": TEXT, "words": PLAIN}]}]}},
+    "vosk": [{"result": PLAIN[:2], "text": TEXT[:11]}, {"result": PLAIN[2:], "text": TEXT[11:]}],
+    "assemblyai": {
+        "audio_url": "a",
+        "text": TEXT,
+        "words": [{"text": w, "start": s * 1000, "end": e * 1000, "confidence": p} for w, s, e, p in WORDS],
+    },
+    "fun-asr-nano": [
+        {
+            "key": "a",
+            "text": TEXT,
+            "timestamps": [{"token": w, "start_time": s, "end_time": e, "score": p} for w, s, e, p in WORDS],
+        }
+    ],
     "google batch": {
         "results": {"gs://b/a.wav": {"inline_result": {"transcript": {"results": [google(V2)]}}}}
     },
@@ -95,7 +99,20 @@ UNSCORED = {
             google([{"word": w, "startTime": protobuf(s), "endTime": protobuf(e)} for w, s, e, _ in WORDS])
         ]
     },
-    "funasr": [{"key": "a", "text": TEXT, "timestamp": [[s * 1000, e * 1000] for _, s, e, _ in WORDS]}],
+    "funasr": [{"key": "a", "text": TEXT, "timestamp": PAIRS}],
+    "funasr command": {"text": TEXT, "timestamps": PAIRS, "file": "a.wav", "processing_s": 1},
+    "funasr command's segments": {
+        "text": TEXT,
+        "segments": [
+            {"text": t, "start": s * 1000, "end": e * 1000, "timestamp": None} for t, s, e, _ in RAIN
+        ],
+        "processing_s": 1,
+    },
+    "funasr in two passes": [
+        {"wav_name": "a", "mode": "2pass-online", "text": "rain fill"},
+        {"wav_name": "a", "mode": "2pass-offline", "text": "Rain fell", "timestamp": str(PAIRS[:2])},
+        {"wav_name": "a", "mode": "2pass-offline", "text": ". It froze.", "timestamp": str(PAIRS[2:])},
+    ],
 }
 
 
@@ -157,6 +174,37 @@ def test_funasr_clauses_join_and_the_tail_that_they_omit_is_kept():
     assert timed([longer]) == [*whole, ("是的", 1.2, 1.6, "1")]
 
 
+def test_funasr_text_places_the_marks_and_the_turns():
+    clauses = [
+        {"text": "今天下。", "start": 0, "end": 600, "spk": 0},
+        {"text": "雨真的？", "start": 600, "end": 1200, "spk": 1},
+    ]
+    result = {"key": "a", "text": "今天下雨。真的？", "sentence_info": clauses}
+    assert timed([result]) == [("今天下雨。", 0, 0.8, "0"), ("真的？", 0.8, 1.2, "1")]
+
+
+def test_speechmatics_marks_attach_as_they_say():
+    marks = {"¿": "next", "-": "both", "?": "previous"}
+    results = [
+        {
+            "type": "punctuation" if content in marks else "word",
+            "attaches_to": marks.get(content),
+            "start_time": n,
+            "end_time": n + 1,
+            "alternatives": [{"content": content, "speaker": "S1"}],
+        }
+        for n, content in enumerate(["¿", "Es", "anti", "-", "gas", "?"])
+    ]
+    messages = [{"message": name, "results": results} for name in ("AddPartialTranscript", "AddTranscript")]
+    assert timed({"results": results}) == timed(messages) == [("¿Es anti-gas?", 1, 5, "S1")]
+
+
+def test_ctm_silence_and_noise_are_not_words():
+    tokens = "SIL [noise] silver(2) <SPOKEN_NOISE> (%HESITATION) silence ++UM++ fell sp".split()
+    ctm = "".join(f"a 1 {n / 10} 0.1 {token}\n" for n, token in enumerate(tokens))
+    assert texts(ctm, ".ctm") == ["silver silence fell"]
+
+
 def test_funasr_spaces_and_tags_are_not_text():
     assert texts([{"key": "a", "text": "<|zh|><|NEUTRAL|>今 天 下 雨"}], ".json") == ["今天下雨"]
 
@@ -214,7 +262,6 @@ def test_ctm_recordings_channels_and_alternatives():
     assert [sentence.confidence for sentence in sentences(ctm, ".ctm")] == [0.75, None, None]
 
 
-SRT = "1\n00:00:01,000 --> 00:00:02,000\nRain\nfell.\n\n2\n00:00:02,500 --> 00:00:04,000\nIt froze.\n"
 VTT = """WEBVTT - news
 
 NOTE checked at
@@ -256,12 +303,6 @@ It&nbsp;<i>froze</i>.
 )
 def test_spellings_of_subtitles(content, suffix):
     assert timed(content, suffix) == RAIN
-
-
-def vtt(*cues):
-    return "WEBVTT\n\n" + "".join(
-        f"0:{n:02}.000 --> 0:{n + 1:02}.000\n{cue}\n\n" for n, cue in enumerate(cues)
-    )
 
 
 @pytest.mark.parametrize(

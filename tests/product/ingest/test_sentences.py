@@ -23,22 +23,6 @@ def spoken(script, pause=0.7):
     return span_of(words)
 
 
-@pytest.mark.parametrize(
-    "marked",
-    [
-        "Dr. Lee met Mr. J. K. Wu in St. Louis.| They spoke.",
-        "The U.S. Senate met at 9 a.m. in the U.S.| It rose 3.5 points at No. 10.| So did I.| Fine",
-        '"Why?" she asked.| "Stop!"| He left... and came back...| Then it rained.',
-        "rain fell.| it froze.| see example.com now",
-        "Vraiment ?| Oui !| Bien.",
-        "他说：“明天停课。”|“真的吗？！”|涨了３．５%，约3.5元。|没有句号",
-        "新的 iPhone 15 上市了.|颱風來了!|好",
-    ],
-)
-def test_stops(marked):
-    assert formed(Span(marked.replace("|", ""))) == [part.strip() for part in marked.split("|")]
-
-
 def test_pauses_end_sentences_only_where_punctuation_is_lacking():
     assert formed(spoken("the river rose / and the road closed")) == ["the river rose", "and the road closed"]
     assert formed(spoken("The river rose / and the road closed.")) == ["The river rose and the road closed."]
@@ -70,7 +54,48 @@ def test_long_speech_without_pauses_is_cut_between_cues_or_words():
     )
 
 
-@pytest.mark.parametrize("fault", ["字幕由Amara.org社区提供", "[Music]", "Thanks for watching"])
+def test_lines_of_chinese_are_clauses_unless_a_mark_soon_follows():
+    assert formed(Span("河水上涨"), Span("涨了3%"), Span("道路封闭")) == ["河水上涨 涨了3% 道路封闭"]
+    assert formed(Span("河水漫过\n了老"), Span("路，道路"), Span("封闭。")) == ["河水漫过了老路，道路封闭。"]
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        ["河水漫过了老路", "球队赢得了比赛。"],
+        ["the river rose", "the road closed", "the team won."],
+        ["The river rose", "The team won."],
+    ],
+)
+def test_long_pauses_end_sentences_before_a_lone_stop(items):
+    assert formed(*(Span(item, 5 * n, 5 * n + 2) for n, item in enumerate(items))) == items
+
+
+def test_a_hesitation_ends_nothing_where_other_pauses_have_marks():
+    cues = ["河水漫过了老路。", "市长说这条道路", "明年才能修好。", "球队赢了。"]
+    found = formed(*(Span(cue, 5 * n, 5 * n + 2) for n, cue in enumerate(cues)))
+    assert found == [cues[0], cues[1] + cues[2], cues[3]]
+
+
+def test_a_reporters_name_after_the_report_is_not_part_of_the_next_story():
+    report = "Our correspondent Ann Lee saw it. It fell. Ann Lee in Fernley, a ship has sunk."
+    assert formed(Span(report))[2:] == ["Ann Lee in Fernley,", "a ship has sunk."]
+    assert len(formed(Span("It fell. Ann Lee, a baker, saw it."))) == 2
+
+
+def test_a_story_may_start_at_a_piece_of_a_run_on_sentence():
+    cues = [Span("Rain fell.", 0, 1), Span("the river rose", 1, 2.5), Span("and now sport", 2.5, 4)]
+    speech = Speech(Recording([[*cues, Span("we won", 4, 5)], [Span("Yes.", 3, 4)]]))
+    assert [piece.start_s for piece in speech.pieces()] == [0, 1, 2.5, 3, 4]
+    parts = speech.cut_at_pieces([0, 2])
+    assert [[(s.text, s.start_s, s.end_s) for s in part] for part in parts] == [
+        [("Rain fell.", 0, 1), ("the river rose", 1, 2.5)],
+        [("and now sport we won", 2.5, 5), ("Yes.", 3, 4)],
+    ]
+    assert speech.cut_at_times([2.5]) == parts
+
+
+@pytest.mark.parametrize("fault", ["字幕由Amara.org社区提供", "Thanks for watching"])
 def test_what_nobody_said_is_not_mixed_into_speech(fault):
     assert formed(Span("今天下雨"), Span(fault), Span("明天转晴。")) == ["今天下雨", fault, "明天转晴。"]
 

@@ -45,13 +45,14 @@ def without_repeats(spans: Sequence[Span]) -> list[Span]:
 def _overlap(before: Span, span: Span) -> _Overlap:
     """Return the longest ending of one cue that opens the next."""
     shown, text = before.text[-_SCREEN_CHARS:], span.text
-    place = shown.find(text[:2])
+    flat, opening = shown.replace("\n", " "), text.replace("\n", " ")  # lines may be wrapped anew
+    place = flat.find(opening[0])
     if place < 0 or span.start is None or before.end is None or span.speaker != before.speaker:
         return _Overlap()
     gap_s = span.start - before.end
     while place >= 0:
-        carried = shown[place:]
-        if text.startswith(carried) and _starts_word(shown, place):
+        carried = flat[place:]
+        if opening.startswith(carried) and _starts_word(shown, place):
             length, whole_lines = len(carried), place == 0 or shown[place - 1] == "\n"
             if whole_lines and text[length : length + 1] == "\n":
                 return _Overlap(length, True)
@@ -60,7 +61,7 @@ def _overlap(before: Span, span: Span) -> _Overlap:
             ):
                 grows = length < len(text) and not ends_with_stop(carried)
                 return _Overlap(length, grows or (place > 0 and syllables(carried) >= 6))
-        place = shown.find(text[:2], place + 1)
+        place = flat.find(opening[0], place + 1)
     return _Overlap()
 
 

@@ -26,7 +26,8 @@ _SPEECH = re.compile(
     re.I,
 )
 _TIME = re.compile(
-    r"""["'](\w*(?:start|begin|offset|stamp|time|from)\w*|ts|t0)["']\s*:\s*(["'\[{\s]*)(?:PT)?\d""", re.I
+    r"""["'](\w*(?:start|begin|offset|stamp|time|from)\w*|ts|t0)["']\s*:\s*(["'\[{\s]*)(?:(?:PT)?\d|(?<=\[")\w)""",
+    re.I,
 )
 _FUNASR_KEYS = {"key", "sentence_info", "stamp_sents", "wav_name", "processing_s", "text_tn"}
 _GOOGLE_KEYS = {"results", "response", "totalBilledTime", "total_billed_time", "requestId"}
@@ -130,7 +131,7 @@ def _shape(document: Json) -> tuple[str, Callable[[Json], list[Recording]]]:
         return "Deepgram", read_deepgram
     if isinstance(results, list) and {"type", "start_time"} <= set(results[0]):
         return "Speechmatics", read_speechmatics
-    if keys & set(LIST_KEYS) or keys & set(fields.TEXT_KEYS):
+    if keys & {*LIST_KEYS, *fields.TEXT_KEYS, "words"}:
         return "Whisper", read_whisper
     if keys & _GOOGLE_KEYS or (keys == {"metadata"} and "illed" in str(document)):
         return "Google", read_google

@@ -20,12 +20,14 @@ _BRACKETED = re.compile(
 )
 _INNER = re.compile(r"(?=\[\d+:\d\d:\d\d(?:[.,]\d+)?\])")
 # Without them, only where the file makes a habit of it.
+_SEPARATOR = r"(?:\s*[-–—|,:：](?=\s|[^\x00-\x7f])|(?=\s|$|[^\x00-\x7f]))"
+_AFTER_NAME = re.compile(rf"\s*{_NAME}\s*[\[(（]\s*(?P<start>{_CLOCK})\s*[\])）](?:\s*[:：]|\s*$)")
 _HABITS = (
-    re.compile(
-        rf"\s*{_DATE}(?P<start>{_CLOCK})(?:{_TO}(?P<end>{_CLOCK}))?(?:\s*[-–—|,:：](?=\s|[^\x00-\x7f])|(?=\s|$|[^\x00-\x7f]))"
-    ),
+    re.compile(rf"\s*{_DATE}(?P<start>{_CLOCK}){_TO}(?P<end>{_CLOCK}){_SEPARATOR}"),
+    re.compile(rf"\s*{_DATE}(?P<start>{_CLOCK})\s*$"),
+    re.compile(rf"\s*{_DATE}(?P<start>{_CLOCK}){_SEPARATOR}"),
     re.compile(r"\s*(?P<start>\d+\.\d+)s?(?:\s*[-–,]\s*|\s+)(?P<end>\d+\.\d+)s?(?::|,|(?=\s))"),
-    re.compile(rf"\s*{_NAME}\s*(?:[\[(（]\s*(?P<start>{_CLOCK})\s*[\])）](?:\s*[:：]|\s*$))"),
+    _AFTER_NAME,
     re.compile(rf"\s*{_NAME}(?:\s+[-–|])?\s+(?P<start>{_CLOCK}):?\s*$"),
 )
 _TRAILING = re.compile(rf"\s*[\[(#](?P<start>{_CLOCK})(?:-\d)?[\])#]\s*$")
@@ -67,7 +69,7 @@ def read_plain(content: str) -> list[Recording]:
 
 def _cut_at_stamps(line: str) -> list[str]:
     """A stamp at the end of a line is left there, since it may be the time at which the line ends."""
-    if "[" not in line[1:] or _TRAILING.search(line) or any(habit.match(line) for habit in _HABITS[2:]):
+    if "[" not in line[1:] or _TRAILING.search(line) or _AFTER_NAME.match(line):
         return [line]
     return [part for part in _INNER.split(line) if part.strip()]
 
@@ -75,7 +77,7 @@ def _cut_at_stamps(line: str) -> list[str]:
 def _stamps(lines: Sequence[str]) -> list[re.Match[str] | None]:
     """Return each line's time stamp, if it has one."""
     found = list(map(_BRACKETED.match, lines))
-    if any(found):
+    if any(found) or not any(":" in line or line.lstrip()[:1].isdigit() for line in lines):
         return found
     for habit in _HABITS:
         if _is_habit(found := list(map(habit.match, lines)), lines):
@@ -97,9 +99,9 @@ def _is_habit(found: Sequence[re.Match[str] | None], lines: Sequence[str]) -> bo
     paragraphs = sum(
         bool(line.strip()) and not before.strip() for before, line in itertools.pairwise(["", *lines])
     )
-    if exact and (len(stamps) == filled or (exact > 1 and len(stamps) >= 0.2 * filled)):
-        return True
     alone = all(stamp.end() == len(stamp.string) and not stamp.start() for stamp in stamps)
+    if exact and (alone or len(stamps) == filled or (exact > 1 and len(stamps) >= 0.2 * filled)):
+        return True
     # A list of times of day, such as a station's schedule, starts late or moves on by half an hour.
     starts = [seconds(stamp["start"]) for stamp in stamps[:2]]
     plausible = len(stamps) > 1 and starts[0] < 300 and starts[0] <= starts[1]
