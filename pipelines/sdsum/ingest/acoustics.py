@@ -37,7 +37,7 @@ class Contours(NamedTuple):
 
 
 def contours_of(stream: IO[bytes], path: str) -> Contours:
-    """Reads a block at a time, so that a day of audio needs little memory."""
+    """Return the pitch and energy of the audio. It is read in blocks, so a day of it needs little memory."""
     pitches: list[Floats] = [np.empty(0)]
     energies: list[Floats] = [np.empty(0)]
     try:
@@ -61,7 +61,7 @@ def contours_of(stream: IO[bytes], path: str) -> Contours:
 
 
 def with_acoustics(sentences: Sequence[Sentence], contours: Contours) -> list[Sentence]:
-    """What cannot be measured is left out: pitch without a voice, and change where nothing came before."""
+    """Return the sentences with their features, less those that cannot be measured."""
     length_s = len(contours.energy) / FRAMES_PER_SECOND
     starts = [sentence.start_s for sentence in sentences if sentence.start_s is not None]
     if sentences and not starts:
@@ -117,7 +117,7 @@ def _energy(samples: Floats, rate: int, count: int) -> Floats:
 
 
 def _pitch(samples: Floats, count: int) -> Floats:
-    """YIN (de Cheveigné and Kawahara, 2002): the first lag at which a frame is nearly its own copy."""
+    """Return each frame's pitch by YIN (de Cheveigné and Kawahara, 2002), or NaN if it has no voice."""
     filtered = signal.sosfilt(_VOICE_BAND, np.pad(samples, (0, _FRAME))).astype(np.float32)
     frames = sliding_window_view(filtered, _FRAME)[:: _RATE // FRAMES_PER_SECOND][:count]
     lags = np.arange(_LONGEST_LAG + 2)
@@ -141,7 +141,7 @@ def _pitch(samples: Floats, count: int) -> Floats:
 
 
 def _steadied(pitch: Floats) -> Floats:
-    """Drops brief flickers and jumps of an octave, which would be a sentence's minimum and maximum."""
+    """Return the pitch without brief flickers and octave jumps, which would be a sentence's extremes."""
     continues = np.abs(np.diff(np.log2(pitch), prepend=np.nan)) < 0.2
     runs = np.cumsum(~continues)
     return np.where(np.bincount(runs)[runs] >= _SHORTEST_VOICING, pitch, np.nan)

@@ -1,4 +1,4 @@
-"""Finds the audio of a recording, and has it measured."""
+"""Finds a recording's audio by its name, and measures its sentences in it."""
 
 import functools
 import importlib.util
@@ -11,7 +11,7 @@ from sdsum.storage import File, absolute, is_local, storage_for
 from sdsum_core.errors import UsageError
 from sdsum_core.inputs import Sentence
 
-Measure = Callable[[Sequence[Sentence]], list[Sentence]]
+type Measure = Callable[[Sequence[Sentence]], list[Sentence]]
 
 
 class Audio:
@@ -27,7 +27,7 @@ class Audio:
         self._only = {transcripts[0]: files} if named else {}
 
     def matches(self, recording: str) -> list[File]:
-        """Audio that a transcript in another folder could claim as well is not this recording's."""
+        """Return the audio of the recording's stem, but none that fits a transcript in another folder too."""
         folder = names.parts(recording)[:-1]
         return self._only.get(recording) or [
             file
@@ -36,7 +36,7 @@ class Audio:
         ]
 
     def measured(self, recording: str) -> tuple[str, Measure]:
-        """The audio's address, and a function that adds its features to the sentences of one story."""
+        """Return the audio's address, and a function that adds its features to a story's sentences."""
         from sdsum.ingest.acoustics import contours_of, with_acoustics
 
         found = [file.path for file in self.matches(recording)]

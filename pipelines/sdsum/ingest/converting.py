@@ -150,7 +150,7 @@ def _stories(
 
 
 def _without_made_titles(stories: list[Story], options: Options) -> list[Story]:
-    """A title that `--write-rundown` made, and nobody edited, is not the archive's own."""
+    """Return the stories without the titles that `--write-rundown` made and nobody edited."""
     if not any(story.slot.first_words and story.slot.title for story in stories):
         return stories
     made = options.models.titles([story.sentences for story in stories])

@@ -19,6 +19,7 @@ from sdsum.ingest.records import Record, read_records, to_avro
 from sdsum.ingest.stored import FORMAT_VERSION, Contents, StoredFile, metadata_of, read_stored
 from sdsum.input.ingested import FileContents
 from sdsum.storage import is_local, storage_for
+from sdsum.storage.local import LocalStorage
 from sdsum.storage.locks import locked
 
 _OURS = re.compile(r"/(\d{4}-\d\d-\d\d/[^/]+-[0-9a-f]{8}\.avro)")
@@ -146,6 +147,7 @@ def opened_folder(path: str) -> Iterator[Folder]:
     with contextlib.ExitStack() as stack:
         if is_local(path):
             stack.enter_context(locked(f"{path}/.ingest.lock", f"Waiting for another ingest into {path}"))
+            LocalStorage(path).clear_drafts()
         folder = Folder(path)
         yield folder
         folder.save_index()
