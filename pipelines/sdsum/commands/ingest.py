@@ -98,14 +98,14 @@ def ingest(
     from sdsum.ingest import rundown_writer
     from sdsum.ingest.audio import Audio
     from sdsum.ingest.dates import DatePattern
-    from sdsum.ingest.folder import opened_folder
+    from sdsum.ingest.listing import list_files
     from sdsum.ingest.media_urls import MediaUrl
     from sdsum.ingest.models import Models
     from sdsum.ingest.options import Options
+    from sdsum.ingest.output.folder import opened_folder
     from sdsum.ingest.report import Report
     from sdsum.ingest.run import Run
     from sdsum.ingest.rundown import read_rundown
-    from sdsum.ingest.sources import list_files
 
     _check_output(output)
     if date and date_pattern:

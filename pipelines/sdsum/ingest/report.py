@@ -3,9 +3,9 @@
 from collections import Counter
 
 from sdsum.console import counted, note
+from sdsum.ingest.listing import shown
+from sdsum.ingest.output.storing import StoryKey
 from sdsum.ingest.run import FileResult
-from sdsum.ingest.sources import shown
-from sdsum.ingest.storing import StoryKey
 
 _OTHER_STATES = {
     "unchanged": "unchanged",

@@ -10,11 +10,11 @@ from typing import Literal
 from sdsum.console import progress
 from sdsum.ingest import names
 from sdsum.ingest.converting import Converted, OtherFormatError, Task, convert
-from sdsum.ingest.deliveries import Delivery, Earlier, as_deliveries
-from sdsum.ingest.folder import Folder
+from sdsum.ingest.listing import Listing, real_path, shown
 from sdsum.ingest.options import CUTTING, Options, changed_options
-from sdsum.ingest.sources import Listing, Sources, real_path, shown
-from sdsum.ingest.storing import Changes, store
+from sdsum.ingest.output.deliveries import Delivery, Earlier, Sources, as_deliveries
+from sdsum.ingest.output.folder import Folder
+from sdsum.ingest.output.storing import Changes, store
 from sdsum.ingest.transcripts import NotATranscript, check_size, is_table
 from sdsum.storage import ConflictError, File, storage_for
 from sdsum.tables import workbooks

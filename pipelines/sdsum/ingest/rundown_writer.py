@@ -9,13 +9,13 @@ from pathlib import Path, PurePosixPath
 
 from sdsum.console import note, progress
 from sdsum.ingest import cuts, names
-from sdsum.ingest.deliveries import Earlier, as_deliveries
-from sdsum.ingest.folder import Folder
+from sdsum.ingest.listing import real_path, shown
 from sdsum.ingest.models import Models
+from sdsum.ingest.output.deliveries import Earlier, as_deliveries
+from sdsum.ingest.output.folder import Folder
+from sdsum.ingest.output.stored import read_confidences
 from sdsum.ingest.records import by_story, sentence_of
 from sdsum.ingest.rundown import FORMULA, LABELS
-from sdsum.ingest.sources import real_path, shown
-from sdsum.ingest.stored import read_confidences
 from sdsum.ingest.stories import clock
 from sdsum.storage import is_local
 from sdsum.tables import workbooks

@@ -10,8 +10,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from sdsum.ingest import stored
-from sdsum.ingest.folder import opened_folder
+from sdsum.ingest.output import stored
+from sdsum.ingest.output.folder import opened_folder
 
 DAY = datetime.date(2024, 3, 25)
 NEWS = "in/news-2024-03-25.srt"

@@ -7,7 +7,7 @@ from pathlib import Path
 import fastavro
 import pytest
 
-from sdsum.ingest.folder import Folder
+from sdsum.ingest.output.folder import Folder
 from sdsum.input.ingested import HEADER_KEY, FileContents
 from tests.product.ingest.test_command import srt, stamps
 
@@ -124,6 +124,13 @@ def test_repeats_and_other_stations_are_broadcasts_of_their_own(
         ("two/news-2024-03-25.srt", RETIMED, False),
         ("in/news-2024-03-25 (1).srt", FIXED, False),
         (TUESDAY, FIRST, True),
+        (
+            TUESDAY,
+            srt(
+                [*SPOKEN[:3], "Apple growers expect a record harvest of very fine fruit this autumn."]
+            ).replace("three", "4"),
+            True,
+        ),
     ],
 )
 def test_what_cannot_be_told_is_set_aside_until_the_user_tells(

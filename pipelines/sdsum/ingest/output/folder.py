@@ -15,8 +15,8 @@ import numpy as np
 
 from sdsum.console import progress
 from sdsum.ingest.fingerprints import SKETCH_SIZE
+from sdsum.ingest.output.stored import FORMAT_VERSION, Contents, StoredFile, metadata_of, read_stored
 from sdsum.ingest.records import Record, read_records, to_avro
-from sdsum.ingest.stored import FORMAT_VERSION, Contents, StoredFile, metadata_of, read_stored
 from sdsum.input.ingested import FileContents
 from sdsum.storage import is_local, storage_for
 from sdsum.storage.local import LocalStorage
@@ -49,7 +49,7 @@ class Folder:
         }
         self._versions = {key: file.version for key, file in listed.items()}
         for key in [key for key, stored in self._files.items() if stored.version != self._versions.get(key)]:
-            del self._files[key]
+            self._remove(key)
             self._index_is_stale = True
         if unread := sorted(listed.keys() - self._files.keys()):
             with progress("Reading what is stored", len(unread)) as advance:
@@ -71,9 +71,7 @@ class Folder:
 
     def having(self, attribute: str, value: object) -> list[StoredFile]:
         """Return the files that hold stories and have this value of one of `_attributes`."""
-        wanted = attribute, str(value)
-        found = self._holding_stories(self._keys_by.get(wanted, ()))
-        return [stored for stored in found if wanted in _attributes(stored)]
+        return self._holding_stories(self._keys_by.get((attribute, str(value)), ()))
 
     def resembling(self, sketch: bytes) -> list[StoredFile]:
         """Return the files whose speech may be much the same as that of the sketch."""
@@ -111,12 +109,18 @@ class Folder:
         return [stored for stored in found if stored and stored.contents.records]
 
     def _add(self, stored: StoredFile) -> None:
+        self._remove(stored.key)
         # Confidences are many and seldom wanted, so they stay in the file.
         self._files[stored.key] = stored._replace(header=dataclasses.replace(stored.header, confidence={}))
         for attribute in _attributes(stored):
             self._keys_by[attribute].append(stored.key)
         self._sketches += bytes.fromhex(stored.contents.sketch)
         self._sketched.append(stored.key)
+
+    def _remove(self, key: str) -> None:
+        if stored := self._files.pop(key, None):
+            for attribute in _attributes(stored):
+                self._keys_by[attribute].remove(key)
 
     def _load_index(self) -> None:
         content, _ = self._storage.read(self._index_path)
@@ -129,14 +133,14 @@ class Folder:
 
 
 def _attributes(stored: StoredFile) -> list[tuple[str, str]]:
+    """Return what a file can be looked up by."""
     header = stored.header
     return [
-        *[
-            ("source", header.source),
-            ("digest", header.digest),
-            ("name", stored.name),
-            ("date", stored.key[:10]),
-        ],
+        ("source", header.source),
+        ("digest", header.digest),
+        ("name", stored.name),
+        ("date", stored.key[:10]),
+        ("date and stem", stored.key.rpartition("-")[0].casefold()),
         *(("outdates", source) for source in header.outdates),
     ]
 

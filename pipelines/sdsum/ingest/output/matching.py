@@ -8,11 +8,11 @@ import re
 from dataclasses import dataclass, field
 
 from sdsum.ingest import dates, names
-from sdsum.ingest.deliveries import Delivery, Earlier, as_deliveries, modified
 from sdsum.ingest.fingerprints import SAME_SPEECH, SIMILAR, Fingerprint, Likeness
-from sdsum.ingest.folder import Folder
-from sdsum.ingest.sources import Sources, shown
-from sdsum.ingest.stored import id_hash
+from sdsum.ingest.listing import shown
+from sdsum.ingest.output.deliveries import Delivery, Earlier, Sources, as_deliveries, modified
+from sdsum.ingest.output.folder import Folder
+from sdsum.ingest.output.stored import id_hash
 from sdsum.ingest.transcripts import SUFFIXES
 
 _COPY_ENDING = re.compile(r"[-_. (]+(?!\d{3}|\d\d?(\D\d\d|h|[ap]m))\w.*")  # `-v2` or ` (1)`, but not `-1900`
@@ -60,7 +60,7 @@ class Matcher:
             key=lambda pair: (pair[0], self._same_date(pair[1]), self._same_bytes(pair[1])),
         )
         treat_as = self.new.options.treat_as
-        if verdict >= Verdict.UNCLEAR and treat_as:
+        if treat_as:
             verdict = Verdict.CORRECTION if treat_as == "correction" else Verdict.UNRELATED
         described = f"{shown(earlier.header.source)} of {min(earlier.dates)}"
         if verdict == Verdict.UNCLEAR:
@@ -78,29 +78,24 @@ class Matcher:
 
     def _others(self) -> list[Earlier]:
         """Return the deliveries at other paths that may be of the same recording."""
-        task, folder = self.new.task, self.folder
-        slug = names.slug(task.source).casefold()
-        near = [
-            *folder.having("digest", task.digest),
-            *folder.resembling(self.new.fingerprint.sketch),
-            *(
-                s
-                for date in self.new.dates
-                for s in folder.having("date", date)
-                if s.name[:-9].casefold() == slug
-            ),
-        ]
-        sources = dict.fromkeys(
-            stored.header.source
-            for stored in near
+        task, folder, new_dates = self.new.task, self.folder, set(map(str, self.new.dates))
+        found = [*folder.having("digest", task.digest), *folder.resembling(self.new.fingerprint.sketch)]
+        for date in new_dates:
+            found += folder.having("date and stem", f"{date}/{names.slug(task.source).casefold()}")
+        near = {
+            stored.key: stored.header.source
+            for stored in found
             if stored.is_table == task.is_table and stored.header.source != task.source
-        )
-        keys = {stored.key for stored in near}
+            # Speech of another date whose file is still there is a repeat.
+            if stored.key[:10] in new_dates
+            or "--date" in stored.header.options
+            or self.sources.is_gone(stored.header)
+        }
         return [
             earlier
-            for source in sources
+            for source in dict.fromkeys(near.values())
             for earlier in as_deliveries(folder.having("source", source))
-            if any(stored.key in keys for stored in earlier.files)
+            if any(stored.key in near for stored in earlier.files)
         ]
 
     def _at_same_path(self, earlier: Earlier) -> Verdict:
@@ -161,10 +156,10 @@ class Matcher:
             if self._is_untouched(earlier):
                 return Verdict.CORRECTION
             return Verdict.UNCLEAR if self._is_near(earlier) else Verdict.UNRELATED
-        same_times = self._likeness(earlier).same_times
-        if not self._is_near(earlier) or same_times is False:
+        likeness = self._likeness(earlier)
+        if likeness.same_times is False or likeness.most < (SIMILAR if likeness.same_times else SAME_SPEECH):
             return Verdict.UNRELATED
-        return Verdict.CORRECTION if same_times else Verdict.UNCLEAR
+        return Verdict.CORRECTION if likeness.same_times and self._is_near(earlier) else Verdict.UNCLEAR
 
     def _beside(self, earlier: Earlier, *stems: str) -> Verdict:
         """Judge a delivery of the same date and another name, whose file is still there."""

@@ -4,14 +4,15 @@ import datetime
 import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sdsum.ingest.converting import NAME_MARK, Converted, Part, Task
+from sdsum.ingest.dates import date_or_none
 from sdsum.ingest.fingerprints import Fingerprint
 from sdsum.ingest.options import Options
+from sdsum.ingest.output.stored import Header, StoredFile
 from sdsum.ingest.records import Record
-from sdsum.ingest.stored import Header, StoredFile
-from sdsum.storage import File, is_local
+from sdsum.storage import File, is_local, storage_for
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ class Delivery:
         return itertools.chain.from_iterable(part.records for part in self.converted.parts)
 
     def _known_date(self, part: Part) -> datetime.date | None:
-        date_or_none = self.options.date_or_none
-        return part.date or date_or_none(part.recording) or date_or_none(self.task.file.path)
+        options = self.options
+        return part.date or options.date_or_none(part.recording) or options.date_or_none(self.task.file.path)
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,26 @@ class Earlier:
     @property
     def dates(self) -> set[datetime.date]:
         return {stored.date for stored in self.files}
+
+
+@dataclass
+class Sources:
+    """The transcripts of this run, by their real paths."""
+
+    digests: dict[str, str] = field(default_factory=dict)
+    written: set[str] = field(default_factory=set)
+
+    def is_gone(self, header: Header) -> bool:
+        """Return whether the transcript is no longer at its path.
+
+        Other content counts as that only under a dated name, since `latest.srt` changes every day.
+        """
+        if header.source in self.digests:
+            return self.digests[header.source] != header.digest and bool(date_or_none(header.source))
+        try:
+            return not storage_for(header.source).stat(header.source)
+        except OSError:
+            return False
 
 
 def as_deliveries(files: Sequence[StoredFile]) -> list[Earlier]:

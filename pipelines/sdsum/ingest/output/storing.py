@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 
 from sdsum.ingest import names
 from sdsum.ingest.converting import NAME_MARK
-from sdsum.ingest.deliveries import Delivery, Earlier, modified
-from sdsum.ingest.folder import Folder
-from sdsum.ingest.matching import Matcher, keeps_date
 from sdsum.ingest.options import MUST_BE_REPEATED, digest_of
-from sdsum.ingest.revisions import Reviser, revised
-from sdsum.ingest.sources import Sources
-from sdsum.ingest.stored import Contents, Header, StoredFile, read_confidences
+from sdsum.ingest.output.deliveries import Delivery, Earlier, Sources, modified
+from sdsum.ingest.output.folder import Folder
+from sdsum.ingest.output.matching import Matcher, keeps_date
+from sdsum.ingest.output.revisions import Reviser, revised
+from sdsum.ingest.output.stored import Contents, Header, StoredFile, read_confidences
 
 type StoryKey = tuple[datetime.date, str]
 
@@ -100,7 +99,8 @@ def _header(
     task, converted = new.task, new.converted
     options = new.options.digests(task.file.path, converted.recordings, task.is_table)
     taken_over = {"--stories": digest_of("auto")}
-    confidence, outdates = {}, dict[str, str]()
+    confidence: dict[str, float] = {}
+    outdates: dict[str, str] = {}
     for stored in replaced:
         earlier = stored.header
         forgotten = (MUST_BE_REPEATED & earlier.options.keys()) - options.keys()

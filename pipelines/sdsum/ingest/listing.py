@@ -1,12 +1,11 @@
-"""The files that a run is given, and what has become of those that earlier runs were given."""
+"""Lists the files that a run is given."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sdsum.ingest import dates, names
+from sdsum.ingest import names
 from sdsum.ingest.rundown import is_rundown
-from sdsum.ingest.stored import Header
 from sdsum.ingest.transcripts import SUFFIXES
 from sdsum.input.listing import Scope
 from sdsum.storage import File, is_local, storage_for
@@ -61,26 +60,6 @@ def _is_rundown(file: File, encoding: str) -> bool:
             return file.size < _SMALL_BYTES and is_rundown(stream, file.path, encoding)
     except OSError:
         return False  # it is set aside later, with the cause
-
-
-@dataclass
-class Sources:
-    """The transcripts of this run, by their real paths."""
-
-    digests: dict[str, str] = field(default_factory=dict)
-    written: set[str] = field(default_factory=set)
-
-    def is_gone(self, header: Header) -> bool:
-        """Return whether the transcript is no longer at its path.
-
-        Other content counts as that only under a dated name, since `latest.srt` changes every day.
-        """
-        if header.source in self.digests:
-            return self.digests[header.source] != header.digest and bool(dates.date_or_none(header.source))
-        try:
-            return not storage_for(header.source).stat(header.source)
-        except OSError:
-            return False
 
 
 def real_path(path: str) -> str:

@@ -132,7 +132,7 @@ def read_stored(file: File, key: str) -> StoredFile | None:
 
 def read_confidences(paths: Iterable[str]) -> dict[str, float]:
     """Return the finder's confidence in each story of these files that it found."""
-    found = {}
+    found: dict[str, float] = {}
     for path in paths:
         with storage_for(path).open(path) as stream:
             found |= json.loads(fastavro.reader(stream).metadata[HEADER_KEY]).get("confidence", {})

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sdsum.ingest import names
-from sdsum.ingest.deliveries import Delivery
 from sdsum.ingest.fingerprints import SIMILAR, Fingerprint
-from sdsum.ingest.folder import Folder
+from sdsum.ingest.listing import shown
+from sdsum.ingest.output.deliveries import Delivery, Sources
+from sdsum.ingest.output.folder import Folder
+from sdsum.ingest.output.stored import Header, StoredFile, id_hash
 from sdsum.ingest.records import Record, by_story
-from sdsum.ingest.sources import Sources, shown
-from sdsum.ingest.stored import Header, StoredFile, id_hash
 
 _FIRST_CLOCK_REVISION = 10**12  # 2001, in milliseconds; users' own counts are below it
 
