@@ -54,6 +54,7 @@ _NAME_FIRST = re.compile(
     r"[.?!] ([A-Z][a-z]+)(?: [A-Z][\w'’-]+){1,2}(?: reporting| there)?(?: (?:in|at|from)(?: [A-Z]\w+){1,2})?,"
     r"(?= (?!(?:who|whose|our|is|has|was|thanks?|what|how|why|tell|you|can|the BBC|one of|D\.?C)\b))"
 )
+_FIRST_CLAUSE = re.compile(r" ?(?:(?=([A-Z][a-z]\S* [A-Z][a-z])))?(?:[^\s,]+ ){0,5}[^\s,]+,(?= \S)")
 _REPORTER = re.compile(r"(?i)correspondent|editor|reporter|report(?:s|ing| from| by)")
 _LONGEST_REPORT = 6000  # characters
 
@@ -89,7 +90,11 @@ class Breaks:
     def pieces(self, first: int, stop: int) -> list[int]:
         """Return the offsets inside a sentence at which a new story could start."""
         inner = within(self._paused, first, stop)
-        if cues := within(self.timeline.span_offsets, first, stop):
+        cues = within(self.timeline.span_offsets, first, stop)
+        # A short first clause may be the last words of the story before, such as a reporter's name.
+        if (clause := _FIRST_CLAUSE.match(self.text, first, stop)) and (clause[1] or clause.end() in cues):
+            inner.append(clause.end())
+        if cues:
             if not ends_with_stop(self.text[first:stop]):
                 inner += cues
             elif syllables(self.text[first:stop]) > LONGEST_UNPUNCTUATED:

@@ -80,7 +80,9 @@ def test_a_hesitation_ends_nothing_where_other_pauses_have_marks():
 def test_a_reporters_name_after_the_report_is_not_part_of_the_next_story():
     report = "Our correspondent Ann Lee saw it. It fell. Ann Lee in Fernley, a ship has sunk."
     assert formed(Span(report))[2:] == ["Ann Lee in Fernley,", "a ship has sunk."]
-    assert len(formed(Span("It fell. Ann Lee, a baker, saw it."))) == 2
+    unclear = Speech(Recording([[Span("Ann Lee, a baker, saw it. Well, it fell.")]]))
+    assert len(unclear.sentences()) == 2
+    assert [piece.text for piece in unclear.pieces()] == ["Ann Lee,", "a baker, saw it.", "Well, it fell."]
 
 
 def test_a_story_may_start_at_a_piece_of_a_run_on_sentence():

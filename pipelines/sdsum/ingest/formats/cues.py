@@ -33,40 +33,40 @@ def seconds(time: str) -> float:
 def spans_of(cues: Sequence[Cue]) -> list[Span]:
     if not any("<" in cue.text or "{" in cue.text for cue in cues):
         return [Span(cue.text, cue.start, cue.end, cue.speaker) for cue in cues]
-    return [span for group in _highlighted(cues) for span in _voices(group)]
+    spans = []
+    for bare, alike in itertools.groupby(cues, lambda cue: MARKUP.sub("", cue.text)):
+        for group in _highlighted(list(alike), bare):
+            cue = group[0]
+            words = _highlighted_words(group, bare) if len(group) > 1 else _timed_words(cue)
+            span = Span(bare, cue.start, group[-1].end, cue.speaker, words=words)
+            spans += _voices(span, cue.text) if "<v" in cue.text else [span]
+    return spans
 
 
-def _highlighted(cues: Sequence[Cue]) -> Iterator[list[Cue]]:
-    """Yield the cues in groups. A group shows one text many times, each with another word marked."""
-    for _, alike in itertools.groupby(cues, lambda cue: MARKUP.sub("", cue.text)):
-        groups: list[tuple[list[Cue], set[tuple[int, ...]]]] = []
-        for cue in alike:
-            places = _tag_places(cue)
-            if not groups or places in groups[-1][1] or cue.start - groups[-1][0][-1].end > _HIGHLIGHT_GAP_S:
-                groups.append(([], set()))
-            groups[-1][0].append(cue)
-            groups[-1][1].update([places] if places else [])
-        for group, markings in groups:
-            # A mark that moves is in a place between two words at least once.
-            size = len(MARKUP.sub("", group[0].text).strip()) if len(markings) > 1 else 0
-            moves = any(0 < place < size for places in markings for place in places)
-            yield from [group] if moves else ([cue] for cue in group)
+def _highlighted(cues: list[Cue], bare: str) -> Iterator[list[Cue]]:
+    """Yield cues of one text in groups. In a group it was said once, and each cue marks another word."""
+    groups: list[tuple[list[Cue], set[tuple[int, ...]]]] = []
+    for cue in cues:
+        places = _tag_places(cue) if len(cues) > 1 else ()
+        if not groups or places in groups[-1][1] or cue.start - groups[-1][0][-1].end > _HIGHLIGHT_GAP_S:
+            groups.append(([], set()))
+        groups[-1][0].append(cue)
+        groups[-1][1].update([places] if places else [])
+    for group, markings in groups:
+        # A mark that moves is between two words at least once.
+        moves = len(markings) > 1 and any(0 < place < len(bare.rstrip()) for one in markings for place in one)
+        yield from [group] if moves else ([cue] for cue in group)
 
 
 def _tag_places(cue: Cue) -> tuple[int, ...]:
     return tuple(itertools.accumulate(map(len, MARKUP.split(cue.text)[:-1])))
 
 
-def _voices(group: list[Cue]) -> list[Span]:
+def _voices(span: Span, marked: str) -> list[Span]:
     """Return a span for each voice in a cue."""
-    cue = group[0]._replace(end=group[-1].end)
-    words = _highlighted_words(group) if len(group) > 1 else _timed_words(cue)
-    span = Span(cue.text, cue.start, cue.end, cue.speaker, words=words)
-    parts = _VOICE.split(cue.text)
-    if len(parts) == 1:
-        return [span]
+    parts = _VOICE.split(marked)
     voices = [
-        (MARKUP.sub("", text), plain(name or "").strip() or cue.speaker)
+        (MARKUP.sub("", text), plain(name or "").strip() or span.speaker)
         for text, name in zip(parts[::2], [None, *parts[1::2]], strict=True)
         if plain(text).strip()
     ]
@@ -74,9 +74,8 @@ def _voices(group: list[Cue]) -> list[Span]:
     return [span._replace(speaker=name) for span, (_, name) in zip(spans, voices, strict=True)]
 
 
-def _highlighted_words(group: list[Cue]) -> list[Span]:
+def _highlighted_words(group: list[Cue], bare: str) -> list[Span]:
     """Each cue times the words up to the end of its mark."""
-    bare = MARKUP.sub("", group[0].text)
     words, reached = [], 0
     for cue in group:
         places = _tag_places(cue)
@@ -89,14 +88,15 @@ def _highlighted_words(group: list[Cue]) -> list[Span]:
 
 
 def _timed_words(cue: Cue) -> list[Span]:
-    parts = _WORD_TIME.split(cue.text)
+    parts = _WORD_TIME.split(cue.text.replace("<c>", "").replace("</c>", ""))
     if len(parts) == 1:
         return []
     *above, parts[0] = parts[0].split("\n")  # lines that have rolled up
     words = [Span(plain(line), cue.start, cue.start) for line in above]
     starts = [cue.start, *(min(seconds(time), cue.end) for time in parts[1::2]), cue.end]
     for marked, (start, following) in zip(parts[::2], itertools.pairwise(starts), strict=True):
-        text = marked.replace("<c>", "").replace("</c>", "")
         # Only starts are given. A word is taken to end once it could have been said, so that pauses show.
-        words.append(Span(text := plain(text), start, min(following, start + 0.3 + 0.08 * len(text.strip()))))
+        words.append(
+            Span(text := plain(marked), start, min(following, start + 0.3 + 0.08 * len(text.strip())))
+        )
     return words
