@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sdsum.console import counted, note
-from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT
+from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, check_destinations
 from sdsum_core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -77,6 +77,7 @@ def _export(dataset: Dataset, name: str, bulk_file: str) -> None:
             note(f"Wrote {counted(write_stories(dataset, name, stream), 'story', 'stories')}.")
         note(f"Before loading them, create the index '{name}' from `sdsum index DIR --settings`.")
     else:
+        check_destinations([bulk_file, str(settings_file(Path(bulk_file)))], [], folders=[dataset.root])
         stories = export(dataset, name, Path(bulk_file))
         click.echo(f"Wrote {counted(stories, 'story', 'stories')} to {bulk_file}.")
         click.echo(f"Before loading it, create the index '{name}' from {settings_file(Path(bulk_file))}.")

@@ -87,10 +87,10 @@ def _search_server(url: str, index: str, query: Query, as_json: bool) -> None:
     from sdsum.search.opensearch.searching import find
 
     check_name(index, several=True)
-    hits_of = partial(find, Client(url, retries=3), index)
-    _print(hits := hits_of(query), as_json)
+    find_hits = partial(find, Client(url, retries=3), index)
+    _print(hits := find_hits(query), as_json)
     if not hits and not as_json:
-        _explain_no_hits(query, hits_of)
+        _explain_no_hits(query, find_hits)
 
 
 def _search_dataset(folder: str, query: Query, as_json: bool) -> None:
@@ -128,7 +128,7 @@ def _print(hits: list[Hit], as_json: bool) -> None:
         print_hits(hits)
 
 
-def _explain_no_hits(query: Query, hits_of: Callable[[Query], list[Hit]]) -> None:
+def _explain_no_hits(query: Query, find_hits: Callable[[Query], list[Hit]]) -> None:
     note("No story matches.")
-    if query.kinds and hits_of(replace(query, kinds=(), limit=1)):
+    if query.kinds and find_hits(replace(query, kinds=(), limit=1)):
         note("Parts of another kind do, such as headlines or adverts; --all-kinds shows them.")

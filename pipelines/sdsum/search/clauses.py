@@ -87,7 +87,7 @@ def _holds(word: Word, field: str = ALL_TEXT) -> Clause:
 
 
 def _phrase(phrase: Phrase, field: str) -> Clause:
-    return {"term" if len(phrase.terms) == 1 else "match_phrase": {field: " ".join(phrase.terms)}}
+    return {"term" if len(phrase) == 1 else "match_phrase": {field: " ".join(phrase)}}
 
 
 def _any(clauses: Iterable[Clause]) -> Clause:

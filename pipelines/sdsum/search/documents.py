@@ -2,9 +2,9 @@
 
 import datetime
 import hashlib
-import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sdsum.dataset.layout import Dataset
@@ -14,14 +14,14 @@ from sdsum_core.text.folding import fold
 
 type Document = dict[str, Any]
 
-# The fields of terms. ALL_TEXT holds the transcript, or the summary where none is stored, title and keywords.
+# The fields of terms. ALL_TEXT holds the transcript, or else the summary, and whatever the others add.
 TITLE, SUMMARY, KEYWORDS, ALL_TEXT = "terms.title", "terms.summary", "terms.keywords", "terms.all"
 # What a document holds for sdsum's own use, and a hit does not show.
 BOOKKEEPING = ("dataset", "stamp", "terms")
 
 _COLUMNS = [name for name in SCHEMA.names if not name.startswith("rouge_")]
 _MAX_ID_BYTES = 512
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+_WORDS_AT_ONCE = 150_000  # enough to pay for the calls to numpy, and few enough for the processor's cache
 
 
 class Source(NamedTuple):
@@ -49,27 +49,50 @@ def read_documents(dataset: Dataset, identity: str, date: datetime.date, token: 
     if table is None:
         raise FileNotFoundError(f"{dataset.partition_path(date)}: removed during this run")
     source = Source(identity, stamp(token, len(table)))._asdict()
-    documents = [{"broadcast_date": date.isoformat(), **row, **source} for row in table.to_pylist()]
-    add_terms(documents)
-    return documents
+    day = date.isoformat()
+    return [{"broadcast_date": day, **row, **source} for row in table.to_pylist()]
 
 
-def add_terms(documents: Sequence[Document]) -> None:
-    """Give each document its `terms`."""
-    fields = [_texts(document) for document in documents]
-    distinct = list(dict.fromkeys(text for field in fields for texts in field.values() for text in texts))
-    terms_of = dict(zip(distinct, terms.sentence_terms(distinct), strict=True))
+def with_terms[T](items: Iterable[T], document_of: Callable[[T], Document | None]) -> Iterator[T]:
+    """Yield the items once each one's document, if it has one, was given its `terms`."""
+    batch: list[T] = []
+    words = 0
+    for item in items:
+        batch.append(item)
+        words += 50 + ((document_of(item) or {}).get("word_count") or 0)
+        if words >= _WORDS_AT_ONCE:
+            _add_terms([*filter(None, map(document_of, batch))])
+            yield from batch
+            batch, words = [], 0
+    _add_terms([*filter(None, map(document_of, batch))])
+    yield from batch
+
+
+def _add_terms(documents: Sequence[Document]) -> None:
+    texts = [_texts(document) for document in documents]
+    found = iter(terms.sentence_terms([text for of_story in texts for text in of_story]))
     join = f" {terms.BREAK} ".join
-    for document, field in zip(documents, fields, strict=True):
-        document["terms"] = {name: join([terms_of[text] for text in texts]) for name, texts in field.items()}
-        document["terms"] |= {name: name_key(document[name] or "") for name in ("channel", "programme")}
+    for document, of_story in zip(documents, texts, strict=True):
+        terms_of = dict(zip(of_story, found, strict=False))
+        title, keywords = terms_of[of_story[0]], terms_of[of_story[1]]
+        spoken = join([terms_of[sentence["text"]] for sentence in spoken_sentences(document)])
+        unspoken = [
+            text for text in (title, *keywords.split(terms.BREAK)) if f"{text.rstrip()} " not in spoken
+        ]
+        document["terms"] = {
+            "title": title,
+            "summary": join([terms_of[sentence["text"]] for sentence in document["sentences"]]),
+            "keywords": keywords,
+            "all": join([spoken, *unspoken]),
+            "channel": name_key(document["channel"] or ""),
+            "programme": name_key(document["programme"] or ""),
+        }
 
 
-def _texts(document: Document) -> dict[str, list[str]]:
-    title, keywords = [document["title"] or ""], document["keywords"]
-    summary = [sentence["text"] for sentence in document["sentences"]]
-    spoken = [sentence["text"] for sentence in spoken_sentences(document)]
-    return {"title": title, "summary": summary, "keywords": keywords, "all": [*spoken, *title, *keywords]}
+def _texts(document: Document) -> list[str]:
+    """Return a story's title, its keywords as one text, and each of its sentences once."""
+    sentences = {s["text"]: None for s in chain(document["sentences"], spoken_sentences(document))}
+    return [document["title"] or "", terms.SEPARATOR.join(document["keywords"]), *sentences]
 
 
 def spoken_sentences(document: Document) -> list[dict[str, Any]]:
@@ -85,11 +108,3 @@ def name_key(name: str) -> str:
 
 def shown(document: Document) -> Document:
     return {name: value for name, value in document.items() if name not in BOOKKEEPING}
-
-
-def to_json(value: dict[str, Any]) -> bytes:
-    """Return one line of JSON, with null for NaN and infinity, which JSON lacks."""
-    try:
-        return _encode(value).encode()
-    except ValueError:
-        return _encode(json.loads(json.dumps(value), parse_constant=lambda _: None)).encode()

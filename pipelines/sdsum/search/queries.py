@@ -18,20 +18,13 @@ _QUOTED = re.compile('["＂]([^"＂]*)["＂]|“([^“”]*)”')
 _ENDING = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
 
 
-class Phrase(NamedTuple):
-    """Terms that must follow each other, and the folded text that they stand for."""
-
-    text: str
-    terms: tuple[str, ...]
-
-    @property
-    def is_stem(self) -> bool:
-        return len(self.terms) == 1 and self.terms[0].endswith(STEM_MARK)
+type Phrase = tuple[str, ...]  # terms that must follow each other
 
 
 class Word(NamedTuple):
     """What stands between two spaces of a query, or between two quotation marks."""
 
+    text: str
     forms: tuple[Phrase, ...]  # as typed and, if that differs, with its numbers in digits
     parts: tuple[Phrase, ...]  # its pairs of Han characters, stems and numbers
     quoted: bool
@@ -78,7 +71,7 @@ class Query:
 def _split(text: str) -> Iterator[str]:
     """Split at spaces, except within a number such as `two hundred and five`."""
     words = text.split()
-    if len(_in_digits([" ".join(words)])[0].split()) == len(words):
+    if len(words) < 2 or len(_in_digits([" ".join(words)])[0].split()) == len(words):
         yield from words
         return
     while words:
@@ -93,23 +86,19 @@ def _in_digits(texts: Sequence[str]) -> list[str]:
 
 
 def _word(text: str, quoted: bool) -> Word:
-    texts = list(dict.fromkeys(form.line(0) for form in both_forms([text])))
-    terms = [line.strip(f" {BREAK}").split() for line in terms_of(texts)]
-    forms = [Phrase(form, tuple(found)) for form, found in zip(texts, terms, strict=True) if found]
-    if not quoted:  # a plain word matches in any inflection
-        forms = [_stem(form) for form in forms]
-    parts = list(_parts(terms[0]))
+    lines = terms_of([form.line(0) for form in both_forms([text])])
+    written, digits = (tuple(line.strip(f" {BREAK}").split()) for line in lines)
+    forms = (form if quoted else _in_any_inflection(form) for form in (written, digits) if form)
     # Of the form with digits, only long numbers count as parts, or 三峡 would find every 3.
-    parts += [(term,) for term in terms[-1] if term[0].isdecimal() and len(term) > 1]
-    return Word(tuple(forms), tuple(Phrase("".join(part), part) for part in dict.fromkeys(parts)), quoted)
+    parts = [*_parts(written), *((term,) for term in digits if term[0].isdecimal() and len(term) > 1)]
+    return Word(text, tuple(dict.fromkeys(forms)), tuple(dict.fromkeys(parts)), quoted)
 
 
-def _stem(phrase: Phrase) -> Phrase:
-    is_word = len(phrase.terms) == 2 and phrase.terms[1].endswith(STEM_MARK)
-    return Phrase(phrase.text, phrase.terms[1:]) if is_word else phrase
+def _in_any_inflection(phrase: Phrase) -> Phrase:
+    return phrase[1:] if len(phrase) == 2 and phrase[1].endswith(STEM_MARK) else phrase
 
 
-def _parts(terms: list[str]) -> Iterator[tuple[str, ...]]:
+def _parts(terms: Phrase) -> Iterator[Phrase]:
     for characters, group in groupby(terms, is_character):
         run = list(group)
         if characters and len(run) > 1:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from sdsum.console import counted, progress
 from sdsum.dataset.layout import Dataset
-from sdsum.search.documents import Document, Source, read_documents, stamp
+from sdsum.search.documents import Document, Source, read_documents, stamp, with_terms
 from sdsum_core.errors import SdsumError, UsageError
 
 type Counts = dict[datetime.date, dict[Source, int]]
@@ -83,7 +83,7 @@ class Sync:
                     yield from self._changes(date, tokens.get(date), held)
                     advance(1)
 
-            for result in self.index.apply(changes()):
+            for result in self.index.apply(with_terms(changes(), lambda change: change.document)):
                 self._record(result)
         return report
 

@@ -8,6 +8,7 @@ gives two terms: itself, for phrases, and its stem with a star, for any inflecti
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
@@ -21,10 +22,10 @@ VERSION = 1
 JOINERS = " ·•‧・"  # these don't part two Han characters, as any other mark does
 STEM_MARK = "*"
 BREAK = "|"  # the term for such a mark, and for the end of a sentence
+SEPARATOR = "\x1e"  # in a text, this makes a BREAK in any script
 
 _CHARACTERS = UNSPACED + "〇-〇"
 WORD = re.compile(rf"[^\W\d_{_CHARACTERS}]+")
-_SPACED_WORD = re.compile(rf"[^\n |%.0-9{_CHARACTERS}]+|[0-9.]{{65,}}")
 _LONGEST_WORD = 64  # OpenSearch would cut a term of over 255 characters in two
 _NUMERALS = "零〇一二两三四五六七八九十"
 _NUMERAL_IN_NUMBER = re.compile(rf"[{_NUMERALS}](?:[{_NUMERALS}0-9点]|(?<=[0-9].))")
@@ -56,7 +57,7 @@ def is_character(term: str) -> bool:
     return len(term) == 1 and bool(_KINDS[ord(term)] == _CHARACTER)
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=10_000)
 def word_terms(word: str) -> tuple[str, str]:
     """Return a word without its accents, and its marked stem."""
     (plain,) = _without_accents(word[:_LONGEST_WORD])
@@ -74,10 +75,21 @@ def terms_of(lines: Sequence[str]) -> list[str]:
     # A space goes before each character, except within a word or a number.
     spaced = np.full((len(codes), 2), ord(" "), np.uint32)
     np.copyto(spaced[:, 1], codes, where=kinds > _JOINER)
-    spaced[(kinds == _MARK) & (before == _CHARACTER), 1] = ord(BREAK)
+    breaks = ((kinds == _MARK) & (before == _CHARACTER)) | (codes == ord(SEPARATOR))
+    spaced[np.flatnonzero(breaks), 1] = ord(BREAK)
     within = np.flatnonzero((kinds == before) & (kinds >= _DIGIT))
     text = decoded(np.delete(spaced.ravel(), 2 * within))
-    return _SPACED_WORD.sub(lambda word: " ".join(word_terms(word[0])), text).split("\n")[:-1]
+
+    edges = np.flatnonzero((kinds == _LETTER) != (before == _LETTER))  # where words begin and end, in turn
+    cuts = (2 * edges - np.searchsorted(within, edges)).tolist()
+    pieces = [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+    pieces[1::2] = map(_spaced_terms, pieces[1::2])
+    return "".join(pieces).split("\n")[:-1]
+
+
+@lru_cache(maxsize=200_000)
+def _spaced_terms(spaced_word: str) -> str:
+    return " " + " ".join(word_terms(spaced_word.lstrip()))
 
 
 def sentence_terms(sentences: Sequence[str]) -> list[str]:
@@ -86,9 +98,11 @@ def sentence_terms(sentences: Sequence[str]) -> list[str]:
     A query is looked for in both forms. So a lone numeral needs only its digit, but the digits of a longer
     number would hide the words that run into it, such as the 唯一 of 唯一一个 and the 万人 of 5万人.
     """
-    lines = []
-    for written, digits in zip(*map(lines_of, both_forms(sentences)), strict=True):
-        both = written != digits and (len(written) != len(digits) or _NUMERAL_IN_NUMBER.search(written))
-        lines.append((digits, written) if both else (digits,))
-    terms = iter(terms_of([form for forms in lines for form in forms]))
-    return [next(terms) if len(forms) == 1 else f"{next(terms)} {BREAK} {next(terms)}" for forms in lines]
+    pairs = zip(*map(lines_of, both_forms(sentences)), strict=True)
+    return terms_of(
+        [digits if _is_enough(digits, line) else f"{digits}{SEPARATOR}{line}" for line, digits in pairs]
+    )
+
+
+def _is_enough(digits: str, written: str) -> bool:
+    return digits == written or (len(digits) == len(written) and not _NUMERAL_IN_NUMBER.search(written))

@@ -38,6 +38,14 @@ def test_a_dash_writes_only_the_stories_to_standard_output(tmp_path, monkeypatch
     assert settings == json.loads((tmp_path / "all.settings.json").read_bytes())
 
 
+def test_a_file_of_the_dataset_is_not_written_over(tmp_path):
+    dataset = make_dataset(tmp_path, {"2024-05-01": [row("a")]})
+    before = partition(dataset, "2024-05-01").read_bytes()
+
+    assert sdsum("index", dataset, "--bulk-file", partition(dataset, "2024-05-01")).exit_code == 2
+    assert partition(dataset, "2024-05-01").read_bytes() == before
+
+
 def test_long_story_ids_give_distinct_ids_that_opensearch_takes(tmp_path):
     lines = exported(tmp_path, [row("長" * 200 + end) for end in "ab"])
 

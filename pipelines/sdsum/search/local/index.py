@@ -1,15 +1,15 @@
 """Changing the tantivy index in a cache. The caller holds the cache's lock."""
 
 import datetime
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice, repeat
 
+import orjson
 import tantivy
 
-from sdsum.search.documents import Document, Source, add_terms, document_id
+from sdsum.search.documents import Document, Source, document_id, with_terms
 from sdsum.search.local.cache import Cache
 from sdsum.search.local.schema import SCHEMA, to_document
 from sdsum.search.syncing import Change, ChangeResult, Counts
@@ -18,7 +18,6 @@ from sdsum.search.syncing import Change, ChangeResult, Counts
 # are the likeliest to change, and a change rewrites the segment that its stories are in.
 FIRST_COMMIT, LATER_COMMITS = 1_000, 20_000
 _HEAP_BYTES = 200_000_000
-_STORIES_AT_ONCE = 20
 
 
 class LocalIndex:
@@ -69,20 +68,17 @@ class LocalIndex:
         tantivy only marks a story as deleted, and can't be told to merge. But it drops a segment that has
         no story left, so the others of each such segment are deleted too, and added again.
         """
-        segments = json.loads((self._cache.index_folder / "meta.json").read_bytes())["segments"]
+        segments = orjson.loads((self._cache.index_folder / "meta.json").read_bytes())["segments"]
         marked = {place for place, segment in enumerate(segments) if segment["deletes"]}
         if not marked:
             return
         searcher = self.searcher()
         addresses = [a for a in _addresses(searcher, tantivy.Query.all_query()) if a.segment_ord in marked]
         with self._writer() as writer:
-            for first in range(0, len(addresses), _STORIES_AT_ONCE):
-                documents = [stored(searcher, a) for a in addresses[first : first + _STORIES_AT_ONCE]]
-                add_terms(documents)
-                for document in documents:
-                    story = document_id(document["broadcast_date"], document["story_id"])
-                    writer.delete_documents_by_term("id", story)
-                    writer.add_document(to_document(document))
+            for document in with_terms((stored(searcher, a) for a in addresses), lambda document: document):
+                story = document_id(document["broadcast_date"], document["story_id"])
+                writer.delete_documents_by_term("id", story)
+                writer.add_document(to_document(document))
 
     @contextmanager
     def _writer(self) -> Iterator[tantivy.IndexWriter]:
@@ -102,7 +98,7 @@ class LocalIndex:
 
 
 def stored(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> Document:
-    return json.loads(searcher.doc(address)["document"][0])
+    return orjson.loads(searcher.doc(address)["document"][0])
 
 
 def _addresses(searcher: tantivy.Searcher, query: tantivy.Query) -> list[tantivy.DocAddress]:

@@ -3,11 +3,12 @@
 import datetime
 from typing import Any
 
+import orjson
 import tantivy
 from tantivy import FieldType, Occur, Query
 
 from sdsum.search.clauses import WEIGHTS, Clause
-from sdsum.search.documents import Document, document_id, to_json
+from sdsum.search.documents import Document, document_id
 
 _KEYWORDS = ("id", "version", "kind", "channel", "programme", "terms.channel", "terms.programme")
 # Scores are multiplied by log2(2 + recency): so little that it only puts the later of two equals first.
@@ -46,7 +47,7 @@ def to_document(document: Document) -> tantivy.Document:
     converted.add_unsigned("month", date.replace(day=1).toordinal())
     converted.add_unsigned("year", date.replace(month=1, day=1).toordinal())
     converted.add_float("recency", (date.toordinal() - _FIRST_DAY) * _RECENCY_A_DAY)
-    converted.add_bytes("document", to_json({k: v for k, v in document.items() if k != "terms"}))
+    converted.add_bytes("document", orjson.dumps({k: v for k, v in document.items() if k != "terms"}))
     return converted
 
 

@@ -16,7 +16,7 @@ from sdsum.console import note
 from sdsum.dataset.layout import Dataset
 from sdsum.search import clauses
 from sdsum.search.documents import shown
-from sdsum.search.hits import Hit
+from sdsum.search.hits import Hit, hits_of
 from sdsum.search.local.cache import Cache
 from sdsum.search.local.index import LocalIndex, stored
 from sdsum.search.local.schema import to_query
@@ -167,7 +167,7 @@ def _search(snapshot: Snapshot, query: Query) -> Results:
         return Results([], 0, 0, "day", [])
     searcher, ranked = snapshot.searcher, to_query(clauses.ranked(query))
     found = searcher.search(ranked, query.limit, offset=query.offset, weight_by_field="recency")
-    hits = [Hit(query, shown(stored(searcher, address)), score, score >= 1) for score, address in found.hits]
+    hits = hits_of(query, ((shown(stored(searcher, address)), score) for score, address in found.hits))
     total = found.count  # type: ignore[attr-defined]
 
     first = max(next(iter(snapshot.tokens)), query.since or datetime.date.min)

@@ -1,22 +1,24 @@
 """The bulk format, and a whole dataset as a file of it, for a server that sdsum can't reach."""
 
-import json
 from pathlib import Path
 from typing import IO, Any
 
+import orjson
+
 from sdsum.console import progress
 from sdsum.dataset.layout import Dataset
-from sdsum.search.documents import document_id, read_documents, to_json
+from sdsum.search.documents import document_id, read_documents, with_terms
 from sdsum.search.opensearch.mapping import index_definition
 from sdsum.search.syncing import Change
 from sdsum_core.errors import UsageError
 
 
 def bulk_lines(index: str, change: Change) -> bytes:
+    """Return a change as lines of JSON, with null for NaN and infinity."""
     target = {"_index": index, "_id": document_id(change.date, change.story_id)}
     if change.document is None:
-        return to_json({"delete": target}) + b"\n"
-    return to_json({"index": target}) + b"\n" + to_json(change.document) + b"\n"
+        return orjson.dumps({"delete": target}) + b"\n"
+    return orjson.dumps({"index": target}) + b"\n" + orjson.dumps(change.document) + b"\n"
 
 
 def write_stories(dataset: Dataset, index: str, stream: IO[Any]) -> int:
@@ -25,7 +27,7 @@ def write_stories(dataset: Dataset, index: str, stream: IO[Any]) -> int:
     stories = 0
     with progress("Writing", len(tokens)) as advance:
         for date, token in tokens.items():
-            documents = read_documents(dataset, identity, date, token)
+            documents = list(with_terms(read_documents(dataset, identity, date, token), lambda d: d))
             stream.writelines(bulk_lines(index, Change(date, d["story_id"], d)) for d in documents)
             stories += len(documents)
             advance(1)
@@ -37,7 +39,7 @@ def settings_file(bulk_file: Path) -> Path:
 
 
 def settings_json() -> str:
-    return json.dumps(index_definition(), ensure_ascii=False)
+    return orjson.dumps(index_definition()).decode()
 
 
 def export(dataset: Dataset, index: str, bulk_file: Path) -> int:

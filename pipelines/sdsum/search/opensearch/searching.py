@@ -4,7 +4,7 @@ from typing import Any
 
 from sdsum.search import clauses
 from sdsum.search.documents import BOOKKEEPING
-from sdsum.search.hits import Hit
+from sdsum.search.hits import Hit, hits_of
 from sdsum.search.opensearch.client import Client, ServerError
 from sdsum.search.opensearch.mapping import TEXT_FIELD
 from sdsum.search.queries import Query
@@ -18,11 +18,10 @@ def find(client: Client, index: str, query: Query) -> list[Hit]:
     if not query.words:
         return []
     found = _hits(client, index, request(query))
-    hits = [Hit(query, hit["_source"], hit["_score"], hit["_score"] >= 1) for hit in found]
     if not query.kinds or "story" in query.kinds:
-        found = _hits(client, index, _request(query, _without_terms(query)))
-        hits += [Hit(query, hit["_source"], hit["_score"], hit["_score"] >= 1) for hit in found]
-    return sorted(hits, key=lambda hit: -hit.score)[query.offset : query.offset + query.limit]
+        found += _hits(client, index, _request(query, _without_terms(query)))
+    page = sorted(found, key=lambda hit: -hit["_score"])[query.offset : query.offset + query.limit]
+    return hits_of(query, ((hit["_source"], hit["_score"]) for hit in page))
 
 
 def request(query: Query) -> dict[str, Any]:
@@ -41,9 +40,9 @@ def _request(query: Query, clause: clauses.Clause) -> dict[str, Any]:
 
 
 def _without_terms(query: Query) -> clauses.Clause:
-    """Return the clause for documents of a format 1 dataset that sdsum 0.1 sent, which have no `terms`."""
-    phrases = [{"match_phrase": {TEXT_FIELD: word.forms[0].text}} for word in query.words if word.quoted]
-    loose = " ".join(word.forms[0].text for word in query.words if not word.quoted)
+    """Return the clause for documents that have no `terms`, because sdsum 0.1 sent them."""
+    phrases = [{"match_phrase": {TEXT_FIELD: word.text}} for word in query.words if word.quoted]
+    loose = " ".join(word.text for word in query.words if not word.quoted)
     filters = clauses.dates(query)
     for field, names in (("channel", query.channels), ("programme", query.programmes)):
         named = [{"term": {field: {"value": name, "case_insensitive": True}}} for name in names]
