@@ -4,6 +4,8 @@ CANDIDATES = python$(VERSION) python3 "$$(uv python find $(VERSION) 2>/dev/null)
 IS_RIGHT = -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] != "$(VERSION)")' 2>/dev/null
 PYTHON ?= $(shell for python in $(CANDIDATES); do "$$python" $(IS_RIGHT) && echo "$$python" && break; done)
 VENV ?= .venv
+# Tests start many processes, each of which would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 RUN = $(VENV)/bin/python -m
 INSTALL = $(RUN) pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -20,9 +22,10 @@ test: $(VENV)/has-test-tools
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(VENV)/bin/lint-imports --no-logo
 	$(RUN) pytest --numprocesses auto --maxprocesses 4 --dist loadfile --quiet
 
-# Flink, Prism, OpenSearch, S3 and GCS: the tests install and start each of them, on loopback.
+# Flink, Prism, OpenSearch, S3 and GCS, which the tests install and start on loopback; and Chromium.
 test-services: $(VENV)/has-test-tools
 	$(RUN) pytest tests/services -m services --quiet
 

@@ -1,17 +1,19 @@
-"""Summaries of broadcast archives, on Apache Beam."""
+"""A catalogue of the stories in a broadcast archive, made on Apache Beam."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sdsum.pipeline.summarize_stories import SummarizeStories
+    from sdsum.pipeline.write_dataset import WriteDataset
 
-__all__ = ["SummarizeStories"]
+__all__ = ["SummarizeStories", "WriteDataset"]
+
+# Imported on first use: Beam takes a second, which `sdsum --help` cannot spare.
+_MODULES = {"SummarizeStories": "summarize_stories", "WriteDataset": "write_dataset"}
 
 
 def __getattr__(name: str) -> Any:
-    """Importing Beam takes a second, which `sdsum --help` cannot spare."""
-    if name != "SummarizeStories":
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from sdsum.pipeline.summarize_stories import SummarizeStories
-
-    return SummarizeStories
+    return getattr(importlib.import_module(f"sdsum.pipeline.{_MODULES[name]}"), name)

@@ -23,6 +23,7 @@ def blocks(page):
 def test_a_page_runs(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
     for language, code in blocks(page):
         command = (
             ["bash", "-euo", "pipefail", "-c", code] if language == "sh" else [sys.executable, "-c", code]

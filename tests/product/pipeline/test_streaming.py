@@ -7,6 +7,7 @@ import apache_beam as beam
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing import test_stream
+from apache_beam.transforms.periodicsequence import PeriodicImpulse
 from apache_beam.transforms.window import FixedWindows, TimestampedValue
 
 from sdsum import SummarizeStories
@@ -133,6 +134,13 @@ def test_stories_that_fall_due_together_are_summarised_together(monkeypatch):
     monkeypatch.setattr(summarize_stories, "summarize_grouped", counting)
     streamed((0, [s for n in range(12) for s in story(f"s{n}")]), 100, (100, story("next")))
     assert sizes == [12, 1]
+
+
+def test_a_source_that_never_ends_takes_the_streaming_path():
+    rows = streaming_pipeline() | PeriodicImpulse(data=story("a")) | beam.Map(dict) | SummarizeStories()
+    assert not rows.is_bounded
+    with pytest.raises(UsageError, match="references must be bounded"):
+        rows | "Again" >> SummarizeStories(references=rows)
 
 
 @pytest.mark.parametrize("options", [{"quiet_s": 0}, {"late_s": -1}, {"quiet_s": float("nan")}])

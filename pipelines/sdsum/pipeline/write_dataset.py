@@ -1,0 +1,62 @@
+"""The transform that publishes a user's own rows as a dataset."""
+
+import os
+import reprlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+
+from sdsum.dataset.layout import Dataset
+from sdsum.input.date_records import date_of, day_of
+from sdsum.input.dicts import as_record
+from sdsum.input.faults import Reject
+from sdsum.pipeline.steps import forked
+from sdsum.pipeline.streaming import GatherDue, with_key
+from sdsum.pipeline.summarize_stories import in_one_window, noted
+from sdsum.run.ready_rows import publish_rows
+from sdsum.storage import absolute
+from sdsum.tables import cells
+from sdsum_core.errors import UsageError
+
+
+@dataclass(eq=False)
+class WriteDataset(beam.PTransform):
+    """Rows of `SummarizeStories` in, bounded or not; out come rejects, for the rows that were not stored.
+
+    `folder` is a local folder that all workers share, or on `gs://` or `s3://`. Rows are merged into it as
+    `sdsum summarize` merges them, so a pipeline can be run again, or beside another run.
+    """
+
+    folder: str | os.PathLike[str]
+
+    def __post_init__(self) -> None:
+        if not os.fspath(self.folder) or os.path.isfile(self.folder):
+            raise UsageError(f"{os.fspath(self.folder)!r} is not a folder; name a new or an existing one")
+
+    def expand(self, rows: beam.PCollection) -> beam.PCollection:
+        dated, undated = forked(in_one_window(rows, "Unwindow"), "Date", beam.FlatMap(_keyed_by_day))
+        by_date = beam.GroupByKey() if rows.is_bounded else beam.ParDo(GatherDue())
+        kept_out = (
+            with_key(dated, "Key by date", int)
+            | "Group by date" >> by_date
+            | "Publish" >> beam.FlatMap(_publish, Dataset(absolute(self.folder)))
+        )
+        return noted((undated, kept_out) | "Rejects" >> beam.Flatten(), aloud=True)
+
+
+def _keyed_by_day(row: Any) -> Iterator[Any]:
+    try:
+        record = as_record(row)
+        day = day_of(cells.date(record["broadcast_date"]))
+    except AttributeError, KeyError, ValueError:
+        reason = f"not a summary row with a broadcast_date: {reprlib.repr(row)}"
+        yield beam.TaggedOutput("aside", Reject("", reason))
+    else:
+        yield day, record
+
+
+def _publish(dated: tuple[int, Any], dataset: Dataset) -> list[Reject]:
+    day, rows = dated
+    return publish_rows(dataset, date_of(day), rows)
