@@ -10,7 +10,7 @@ import click
 from sdsum.console import note, printable
 from sdsum_core.errors import SdsumError, UsageError
 
-COMMANDS = ("summarize", "withdraw", "train", "evaluate", "ingest", "show", "index", "search")
+COMMANDS = ("summarize", "withdraw", "train", "evaluate", "ingest", "show", "index", "search", "serve")
 
 
 class Commands(click.Group):

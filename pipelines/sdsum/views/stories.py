@@ -1,5 +1,7 @@
 """A story as it is shown: its row of the dataset, its summary and, where there is one, its transcript."""
 
+import datetime
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,9 +10,11 @@ from typing import Any
 
 from sdsum.console import counted
 from sdsum.views.plain import known_time
+from sdsum_core.text.script import HAN
 
 type Sentence = Mapping[str, Any]
 
+_HAN = re.compile(f"[{HAN}]")
 # Each kind's name for one part and for several.
 KINDS = {
     "story": ("story", "stories"),
@@ -90,6 +94,10 @@ class ShownStory:
         return self.row["story_id"]
 
     @property
+    def date(self) -> datetime.date:
+        return datetime.date.fromisoformat(str(self.row["broadcast_date"]))  # a search gives it as text
+
+    @property
     def kind(self) -> str:
         return self.row.get("kind") or "story"
 
@@ -105,6 +113,19 @@ class ShownStory:
         return next((seconds for seconds in times if seconds is not None), None)
 
     @property
+    def opening(self) -> Line:
+        """The title, as a line that is heard for as long as the story lasts."""
+        return Line(-1, self.title, self.start_s, self.end_s, None, self.row["media_uri"], False)
+
+    @property
+    def entry(self) -> tuple[str, list[Line]]:
+        """A heading and the lines under it. A title that is all of the opening sentence is not said twice."""
+        first = self.summary[0] if self.summary else None
+        if first and first.start_s == self.start_s and first.text.rstrip("。．.！!") == self.title:
+            return first.text, self.summary[1:]
+        return self.title, self.summary
+
+    @property
     def end_s(self) -> float | None:
         """When the story ends; None if that is unknown, or in another media file."""
         return None if self.row.get("media_changes") else known_time(self.row.get("end_s"))
@@ -118,6 +139,15 @@ class ShownStory:
     @property
     def source(self) -> str:
         return " · ".join(filter(None, (self.row["channel"], self.row["programme"])))
+
+    @cached_property
+    def language(self) -> str:
+        """The language's tag. Chinese gets its script, by which browsers choose the shapes of characters."""
+        given, text = self.row.get("language") or "", self.row["summary"] or self.title
+        if given.lower() not in ("", "zh", "cmn") or not _HAN.search(text):
+            return given
+        traditional, simplified = (len(text.encode(name, "ignore")) for name in ("big5", "gb2312"))
+        return "zh-Hant" if traditional > simplified else "zh-Hans"
 
     @property
     def flags(self) -> list[str]:

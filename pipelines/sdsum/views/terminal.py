@@ -40,10 +40,12 @@ def print_running_order(console: Console, programme: Programme, all_kinds: bool)
             continue
         for story in stretch:
             console.print()
-            title = [(story.title, "bold"), (_labels(story), "yellow")]
+            heading, lines = story.entry
+            title = [(heading, "bold"), (_labels(story), "yellow")]
             print_wrapped(console, margin(story.start_s), _joined(title))
-            if story.row["summary"]:
-                print_wrapped(console, margin(None), Text(one_line(story.row["summary"])))
+            if lines:
+                summary = story.row["summary"].removeprefix("" if lines is story.summary else heading)
+                print_wrapped(console, margin(None), Text(one_line(summary)))
             details = [story.id if story.id != story.title else "", story.rouge]
             if any(details):
                 print_wrapped(console, margin(None), _joined([(detail, "dim") for detail in details]))

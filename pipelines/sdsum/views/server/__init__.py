@@ -1,0 +1,1 @@
+"""The archive in a browser: what `sdsum serve` answers."""
