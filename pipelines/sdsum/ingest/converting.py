@@ -164,7 +164,7 @@ def _add_records(
     stories: Sequence[Story], recording: Recording, path: str, prefix: str, converted: Converted
 ) -> None:
     # A story without speech has one empty sentence, so that it gets its row and its `no-speech` flag.
-    spoken = [story.sentences or [_silence(story.slot)] for story in stories]
+    spoken = [story.sentences or [_silence(story.slot if len(stories) > 1 else None)] for story in stories]
     by_date: dict[datetime.date | None, list[Record]] = defaultdict(list)
     seen = set()
     for (slot, sentences, confidence), filled, name in zip(
@@ -193,6 +193,6 @@ def _add_records(
     converted.parts += [Part(path, date, Packed(records)) for date, records in by_date.items()]
 
 
-def _silence(slot: Slot) -> Sentence:
-    start = float(int(slot.start)) if slot.line else None
+def _silence(slot: Slot | None) -> Sentence:
+    start = float(int(slot.start)) if slot else None
     return Sentence("", start, start)

@@ -10,8 +10,11 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from sdsum.ingest.listing import list_files
+from sdsum.ingest.options import Options
 from sdsum.ingest.output import stored
-from sdsum.ingest.output.folder import opened_folder
+from sdsum.ingest.output.folder import Folder, opened_folder
+from sdsum.ingest.run import Run
 
 DAY = datetime.date(2024, 3, 25)
 NEWS = "in/news-2024-03-25.srt"
@@ -341,6 +344,15 @@ def test_a_second_ingest_waits_for_the_first(write, records):
     second.communicate()
     assert second.returncode == 0
     assert list(stories(records).values()) == [LINES]
+
+
+def test_without_a_lock_a_file_that_another_run_wrote_meanwhile_is_read_again(write, ingest, records):
+    output = os.path.abspath("avro")
+    stale = Folder(output)
+    ingest(write(NEWS, srt()))
+    listing = list_files([write(NEWS, srt(LINES[:3]))], output, None, "utf-8")
+    assert [result.state for result in Run(listing, stale, Options(), 1).results()] == ["written"]
+    assert list(stories(records).values()) == [LINES[:3]]
 
 
 def test_workers_write_what_one_process_does(write, sdsum, ingest, records):
