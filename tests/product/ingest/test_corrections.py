@@ -204,6 +204,7 @@ def table(*days):
         (table(25), [25]),
         (table(26), [26]),
         (table(26, 27), [25, 26, 27]),  # the last two days, a day later
+        (table(25, 26).replace("2024-03-25", "2024-03-27"), [26, 27]),
         (table(27), [25, 26, 27]),
         (table(25, 26).replace("2024-03-2", "2024-03-1"), [15, 16]),
     ],
@@ -212,6 +213,13 @@ def test_the_dates_that_a_table_drops(write, ingest, records, content, days):
     ingest(write("t.csv", table(25, 26)))
     ingest(write("t.csv", content))
     assert [record["broadcast_date"].day for record in records()] == days
+
+
+def test_a_table_with_a_new_date_and_nearly_the_same_text_is_set_aside(write, ingest):
+    content = "story_id,date,text\n" + "".join(f"boat,2024-03-25,{line}\n" for line in SPOKEN)
+    ingest(write("t.csv", content))
+    write("t.csv", content.replace("03-25", "03-26").replace("three walkers", "seven cyclists"))
+    assert "t.csv of 2024-03-25" in ingest("t.csv", status=1)
 
 
 def test_a_renamed_table_replaces_itself(write, ingest, records):

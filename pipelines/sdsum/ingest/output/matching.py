@@ -15,6 +15,7 @@ from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.stored import id_hash
 from sdsum.ingest.transcripts import SUFFIXES
 
+_REDATED = 0.95  # of a table's text; tables have no times to tell a correction by
 _COPY_ENDING = re.compile(r"[-_. (]+(?!\d{3}|\d\d?(\D\d\d|h|[ap]m))\w.*")  # `-v2` or ` (1)`, but not `-1900`
 
 
@@ -102,7 +103,7 @@ class Matcher:
         """Judge a delivery of another date: either that date was wrong, or the path is used every day."""
         new = self.new
         if new.task.is_table:
-            return Verdict.CORRECTION if self._has_stories_of(earlier) else Verdict.UNRELATED
+            return self._as_table(earlier)
         if self._same_bytes(earlier) and self._is_untouched(earlier):
             return Verdict.CORRECTION
         if dates.date_or_none(new.task.file.path):
@@ -124,7 +125,7 @@ class Matcher:
         if (other_labels and not moved) or not (gone or same_date):
             return Verdict.UNRELATED
         if self.new.task.is_table:
-            return Verdict.CORRECTION if gone and self._has_stories_of(earlier) else Verdict.UNRELATED
+            return self._as_table(earlier) if gone else Verdict.UNRELATED
         *our_folders, ours = names.parts(self.new.task.source)
         *their_folders, theirs = names.parts(earlier.header.source)
         if same_date and ours == theirs:
@@ -173,19 +174,22 @@ class Matcher:
         )
         return Verdict.REPEAT if same else Verdict.UNRELATED
 
-    def _has_stories_of(self, earlier: Earlier) -> bool:
-        """Return whether a table has the stories of an earlier one, by their ids and their text."""
+    def _as_table(self, earlier: Earlier) -> Verdict:
+        """Judge an earlier table by the ids and the text of its stories."""
         ids = {id_hash(record["story_id"]) for part in self.new.converted.parts for record in part.records}
         theirs = {one for stored in earlier.files for one in stored.contents.id_hashes}
         if not ids & theirs:
-            return False
+            return Verdict.UNRELATED
         if self._same_bytes(earlier):
-            return True
+            return Verdict.CORRECTION
         kept = Fingerprint.of(self.folder.records(earlier.files)).share_in(self.new.fingerprint)
-        if not self._same_date(earlier):
-            return ids >= theirs and kept >= 0.95
-        same_stem = names.parts(earlier.header.source)[-1] == names.parts(self.new.task.source)[-1]
-        return self._is_similar(earlier) if same_stem else ids >= theirs and kept >= SIMILAR
+        if self._same_date(earlier):
+            same_stem = names.parts(earlier.header.source)[-1] == names.parts(self.new.task.source)[-1]
+            corrected = self._is_similar(earlier) if same_stem else ids >= theirs and kept >= SIMILAR
+            return Verdict.CORRECTION if corrected else Verdict.UNRELATED
+        if not ids >= theirs or kept < SAME_SPEECH:
+            return Verdict.UNRELATED
+        return Verdict.CORRECTION if kept >= _REDATED else Verdict.UNCLEAR
 
     def _same_date(self, earlier: Earlier) -> bool:
         return bool(earlier.dates & self.new.dates) or keeps_date(self.new, earlier)

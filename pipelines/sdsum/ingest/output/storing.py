@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from sdsum.ingest import names
 from sdsum.ingest.converting import NAME_MARK
+from sdsum.ingest.fingerprints import SAME_SPEECH, Fingerprint
 from sdsum.ingest.options import MUST_BE_REPEATED, digest_of
 from sdsum.ingest.output.deliveries import Delivery, Earlier, Sources, modified
 from sdsum.ingest.output.folder import Folder
@@ -38,10 +39,12 @@ def store(new: Delivery, folder: Folder, sources: Sources) -> Changes:
     keys = {date: f"{date}/{name}.avro" for date in parts}
     replaced = [stored for stored in folder.having("name", name) if stored.date in parts]
     for earlier in match.replaced:
+        leaving = [stored for stored in earlier.files if stored not in replaced]
         if _has_moved_on(earlier.dates, parts):
-            changes.notes.append(f"it now starts at {min(parts)}; the stories of its earlier dates are kept")
-        else:
-            replaced += [stored for stored in earlier.files if stored not in replaced]
+            if kept := [stored for stored in leaving if not _is_redated(stored, new, folder)]:
+                changes.notes.append(f"it no longer has {kept[-1].date}, whose stories are kept")
+            leaving = [stored for stored in leaving if stored not in kept]
+        replaced += leaving
     retired = {stored.key: stored.version for stored in replaced if stored.key not in keys.values()}
     header = _header(new, name, kept_date, replaced, folder, sources)
     header = dataclasses.replace(header, file_count=len(parts), retires=retired)
@@ -85,6 +88,10 @@ def _has_moved_on(before: set[datetime.date], now: Collection[datetime.date]) ->
     """Return whether the file is one of the last few days, whose oldest dates drop out as new ones come."""
     dropped = before.difference(now)
     return bool(dropped) and dropped != before and max(dropped) < min(now) and max(now) > max(before)
+
+
+def _is_redated(stored: StoredFile, new: Delivery, folder: Folder) -> bool:
+    return Fingerprint.of(folder.records([stored])).share_in(new.fingerprint) >= SAME_SPEECH
 
 
 def _header(
