@@ -2,7 +2,7 @@
 # Runs a one-node OpenSearch in the foreground, on loopback and with no login: for trials and tests.
 # The first run installs it from conda-forge with micromamba. See README.md beside this script.
 #
-#   deploy/opensearch/start.sh [PORT [DATA_DIR]]
+#   deploy/opensearch/start.sh [PORT [DATA_DIR [-ESETTING=VALUE]...]]
 set -euo pipefail
 
 version=3.5.0
@@ -21,7 +21,7 @@ fail() {
     exit 1
 }
 
-[[ $port =~ ^[0-9]+$ ]] || fail "usage: $0 [PORT [DATA_DIR]]"
+[[ $port =~ ^[0-9]+$ ]] || fail "usage: $0 [PORT [DATA_DIR [-ESETTING=VALUE]...]]"
 umask 022
 
 # The server needs `plugins`, which the package lacks. Made last, it also marks a finished install.
@@ -59,4 +59,4 @@ cd "$state"
 exec "${as_server[@]}" "$home/bin/opensearch" \
     -Ediscovery.type=single-node -Enetwork.host=127.0.0.1 -Ehttp.port="$port" \
     -Epath.data="$state/data" -Epath.logs="$state/logs" \
-    -Ecluster.default_number_of_replicas=0 -Ecluster.routing.allocation.disk.threshold_enabled=false
+    -Ecluster.default_number_of_replicas=0 -Ecluster.routing.allocation.disk.threshold_enabled=false "${@:3}"

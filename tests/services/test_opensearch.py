@@ -34,7 +34,8 @@ def server():
         patch.delenv(USERNAME, raising=False)
         patch.delenv(PASSWORD, raising=False)
         patch.setenv("OPENSEARCH_JAVA_OPTS", "-XX:TieredStopAtLevel=1")  # starts sooner
-        with serving([ROOT / "deploy/opensearch/start.sh", str(port), data], port, Path(data, "log")):
+        command = [ROOT / "deploy/opensearch/start.sh", str(port), data, "-Enode.attr.zone=a"]
+        with serving(command, port, Path(data, "log")):
             server = Client(f"http://127.0.0.1:{port}")
             server.cluster.health(wait_for_status="yellow")
             yield server
