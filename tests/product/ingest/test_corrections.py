@@ -77,6 +77,14 @@ def test_dates_that_were_all_a_day_late_move_together(write, ingest, held):
     assert held() == [(25, "three"), (26, "Apple")]
 
 
+def test_yesterdays_latest_may_be_filed_under_its_date(write, ingest, held):
+    ingest(write("in/latest.srt", FIRST), "--date", "2024-03-25")
+    os.rename("in/latest.srt", MONDAY)
+    write("in/latest.srt", OTHER)
+    ingest("in", "--rundown", write("r.csv", "file,start,date\nlatest,0,2024-03-26\n"))
+    assert held() == [(25, "three"), (26, "Apple")]
+
+
 def test_a_correction_in_another_folder_wins_for_good(write, ingest, records, held):
     ingest(write(MONDAY, FIRST))
     ids = {record["story_id"] for record in records()}

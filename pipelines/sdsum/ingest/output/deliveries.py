@@ -117,11 +117,15 @@ class Sources:
         Other content counts as that only under a dated name, since `latest.srt` changes every day.
         """
         if header.source in self.digests:
-            return self.digests[header.source] != header.digest and bool(date_or_none(header.source))
+            return self.has_changed(header) and bool(date_or_none(header.source))
         try:
             return not storage_for(header.source).stat(header.source)
         except OSError:
             return False
+
+    def has_changed(self, header: Header) -> bool:
+        """Return whether this run found other content at the transcript's path."""
+        return self.digests.get(header.source, header.digest) != header.digest
 
 
 def as_deliveries(files: Sequence[StoredFile]) -> list[Earlier]:

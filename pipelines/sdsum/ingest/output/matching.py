@@ -121,7 +121,10 @@ class Matcher:
         labels = zip(self.new.labels, (contents.channel, contents.programme), strict=True)
         gone, same_date = self.sources.is_gone(earlier.header), self._same_date(earlier)
         other_labels = any(ours and theirs and ours != theirs for ours, theirs in labels)
-        moved = gone and self._same_bytes(earlier) and self._is_untouched(earlier)
+        is_that_file = self._same_bytes(earlier) and self._is_untouched(earlier)
+        # `latest.srt` may have been filed under its date, and its path used again.
+        gone |= is_that_file and same_date and self.sources.has_changed(earlier.header)
+        moved = gone and is_that_file
         if (other_labels and not moved) or not (gone or same_date):
             return Verdict.UNRELATED
         if self.new.task.is_table:
