@@ -33,6 +33,7 @@ builtin: $(VENV)/has-gensim
 	$(VENV)/bin/python benchmarks/train_builtin.py $(CORPORA)
 
 benchmark: $(VENV)/has-test-tools
+	$(VENV)/bin/python benchmarks/catalogue.py $(CORPORA)
 	$(VENV)/bin/python benchmarks/speed.py $(CORPORA)
 
 # Needs uv. It keeps the pins that still hold; add UPGRADE=--upgrade for the latest versions.

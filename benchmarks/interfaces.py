@@ -1,4 +1,4 @@
-"""The main job as a Python user writes it: python benchmarks/interfaces.py library|transform SPLIT MODEL"""
+"""The main job as a Python user writes it: python benchmarks/interfaces.py library|transform SPLIT"""
 
 import sys
 from collections import defaultdict
@@ -7,7 +7,7 @@ from pathlib import Path
 import fastavro
 
 
-def library(split: Path, model: str) -> None:
+def library(split: Path) -> None:
     from sdsum_core import Summarizer
 
     texts = {kind: defaultdict(list) for kind in ("sentences", "references")}
@@ -17,10 +17,10 @@ def library(split: Path, model: str) -> None:
                 for record in fastavro.reader(stream):
                     by_story[record["story_id"]].append(record["text"])
     stories = texts["sentences"]
-    Summarizer(model).summarize_batch(stories.values(), [texts["references"][key] for key in stories])
+    Summarizer().summarize_batch(stories.values(), [texts["references"][key] for key in stories])
 
 
-def transform(split: Path, model: str) -> None:
+def transform(split: Path) -> None:
     import apache_beam as beam
 
     from sdsum import SummarizeStories
@@ -30,8 +30,8 @@ def transform(split: Path, model: str) -> None:
             pipeline | kind >> beam.io.ReadFromAvro(f"{split}/{kind}/*.avro")
             for kind in ("sentences", "references")
         )
-        sentences | SummarizeStories(model, references=references)
+        sentences | SummarizeStories(references=references)
 
 
 if __name__ == "__main__":
-    {"library": library, "transform": transform}[sys.argv[1]](Path(sys.argv[2]), sys.argv[3])
+    {"library": library, "transform": transform}[sys.argv[1]](Path(sys.argv[2]))

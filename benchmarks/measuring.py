@@ -1,4 +1,4 @@
-"""What a whole process costs."""
+"""What a whole process costs, and how figures are set against targets."""
 
 import subprocess
 import sys
@@ -36,6 +36,23 @@ def measure(command: Sequence[object], environment: Mapping[str, str] | None = N
     if run.returncode:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{run.stderr}")
     return Cost(time.monotonic() - started, *map(float, run.stdout.split()))
+
+
+class Targets:
+    """The targets of one benchmark, each with what was measured."""
+
+    def __init__(self) -> None:
+        self.rows: list[tuple[str, str, str, str]] = []
+
+    def expect(self, what: str, value: float, least: float | None = None, most: float | None = None) -> None:
+        met = value >= least if least is not None else value <= most
+        bound = f"at least {least:g}" if least is not None else f"at most {most:g}"
+        self.rows.append((what, f"{value:.2f}", bound, "met" if met else "MISSED"))
+
+    def report(self) -> None:
+        """Print the targets, and exit with 1 if any was missed."""
+        print(markdown(["target", "measured", "bound", ""], self.rows))
+        sys.exit(any(verdict != "met" for *_, verdict in self.rows))
 
 
 def inputs_of(split: Path) -> list[object]:

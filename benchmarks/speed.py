@@ -1,4 +1,4 @@
-"""Every command, interface, method and vectoriser, timed beside the plain pipeline and the usual libraries.
+"""Summarising and training by each interface and method, timed beside the plain pipeline and peers.
 
     python benchmarks/speed.py CORPORA [--only summarize,methods] [--work FOLDER]
 
@@ -6,17 +6,20 @@ It prints Markdown, and exits 1 if a target is missed. Run it on a quiet machine
 """
 
 import argparse
+import compileall
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
+import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
 import fastavro
 import peers
-from measuring import PLAIN, SDSUM, Cost, inputs_of, markdown, measure
+from measuring import PLAIN, SDSUM, Cost, Targets, inputs_of, markdown, measure
 from threadpoolctl import threadpool_limits
 
 from sdsum.input.archive import read_stories
@@ -27,19 +30,17 @@ from sdsum_core.registry import METHODS, VECTORS
 HERE = Path(__file__).parent
 DBOW = ["--method", "dpc-sum", "--vectors", "dbow"]
 LEARNED_VECTORS = [name for name in VECTORS if name != "imported"]
-LARGE = ("radio-zh/train", "tv-zh/train")
+LARGE = ("radio-zh/train", "tv-zh/train", "news-en/train")
+# How many times as fast as the plain pipeline, in CPU time.
+DEFAULT_TARGETS = dict(zip(LARGE, (22, 18, 15), strict=True))
+DBOW_TARGETS = {"radio-zh/train": 26}
 
 
 @dataclass
 class Bench:
     corpora: Path
     work: Path
-    targets: list[tuple[str, str, str, str]] = field(default_factory=list)
-
-    def expect(self, what: str, value: float, least: float | None = None, most: float | None = None) -> None:
-        met = value >= least if least is not None else value <= most
-        bound = f"at least {least:g}" if least is not None else f"at most {most:g}"
-        self.targets.append((what, f"{value:.2f}", bound, "met" if met else "MISSED"))
+    targets: Targets = field(default_factory=Targets)
 
     @cached_property
     def splits(self) -> dict[str, Path]:
@@ -47,7 +48,6 @@ class Bench:
             "one story": self.first_stories(1),
             "one night": self.first_stories(200),
             **{name: self.corpora / name for name in LARGE},
-            "meetings": self.corpora / "meetings-en-asr/train",
         }
 
     def first_stories(self, count: int) -> Path:
@@ -74,8 +74,16 @@ class Bench:
             [*SDSUM, "train", *inputs_of(self.corpora / LARGE[0]), "--output", self.work / name, *options]
         )
 
-    def train_plain(self) -> Cost:
-        return measure([*PLAIN, "train", self.corpora / LARGE[0], self.work / "plain.model"])
+    def train_plain(self, corpus: str) -> Cost:
+        return measure(
+            [*PLAIN, "train", self.corpora / corpus / "train", self.work / f"plain-{corpus}.model"]
+        )
+
+    def plain(self, name: str) -> Cost:
+        corpus = "news-en" if name.startswith("news-en") else "radio-zh"
+        if not (model := self.work / f"plain-{corpus}.model").exists():
+            self.train_plain(corpus)
+        return measure([*PLAIN, "run", self.splits[name], model, self.work / "plain" / "part"])
 
     def summarize(self, split: Path, *options: object, environment: dict[str, str] | None = None) -> Cost:
         shutil.rmtree(self.work / "output", ignore_errors=True)
@@ -94,8 +102,8 @@ def train(bench: Bench) -> str:
     night = inputs_of(bench.splits["one night"])
     measure([*SDSUM, "train", *night, "--output", bench.work / "small"])  # compiles
     small = measure([*SDSUM, "train", *night, "--output", bench.work / "small"])
-    plain, ours = bench.train_plain(), bench.train("model")
-    bench.expect(
+    plain, ours = bench.train_plain("radio-zh"), bench.train("model")
+    bench.targets.expect(
         "`train`, CPU against the plain DBOW training", ours.cpu_seconds / plain.cpu_seconds, most=1.5
     )
     rows = [
@@ -107,90 +115,57 @@ def train(bench: Bench) -> str:
 
 
 def summarize(bench: Bench) -> str:
-    model, rows = bench.trained("model"), []
-    if not (bench.work / "plain.model").exists():
-        bench.train_plain()
-    for options in (DBOW, []):
-        bench.summarize(bench.splits["one story"], "--model", model, *options)  # compiles
+    dbow_options, rows = ["--model", bench.trained("model"), *DBOW], []
+    for options in (dbow_options, []):
+        bench.summarize(bench.splits["one story"], *options)  # compiles
     for name, split in bench.splits.items():
-        plain = measure([*PLAIN, "run", split, bench.work / "plain.model", bench.work / "plain" / "part"])
-        dbow, default = (bench.summarize(split, "--model", model, "--workers", 1, *o) for o in (DBOW, []))
+        plain = bench.plain(name)
+        default = bench.summarize(split, "--workers", 1)
+        # The model's vectors are Mandarin.
+        dbow = None if name.startswith("news-en") else bench.summarize(split, "--workers", 1, *dbow_options)
         others = [
-            measure([sys.executable, HERE / "interfaces.py", kind, split, model])
-            for kind in ("library", "transform")
+            measure([sys.executable, HERE / "interfaces.py", way, split]) for way in ("library", "transform")
         ]
         ratios = [
-            f"{c.cpu_seconds:.1f} ({plain.cpu_seconds / c.cpu_seconds:.1f}x)"
-            for c in (dbow, default, *others)
+            f"{cost.cpu_seconds:.1f} ({plain.cpu_seconds / cost.cpu_seconds:.1f}x)" if cost else ""
+            for cost in (default, dbow, *others)
         ]
-        rows.append(
-            [name, f"{plain.cpu_seconds:.1f}", *ratios, f"{plain.megabytes:.0f} / {default.megabytes:.0f}"]
-        )
-        if name in LARGE:
-            bench.expect(
-                f"{name}, `dpc-sum` with `dbow`, times the plain", plain.cpu_seconds / dbow.cpu_seconds, 12
-            )
-            bench.expect(f"{name}, the default, times the plain", plain.cpu_seconds / default.cpu_seconds, 8)
-    header = [
-        "CPU seconds",
-        "plain",
-        "`dpc-sum`, `dbow`",
-        "default",
-        "library",
-        "PTransform",
-        "MB, plain / default",
-    ]
-    return markdown(header, rows)
+        memory = f"{plain.megabytes:.0f} / {default.megabytes:.0f}"
+        rows.append([name, f"{plain.cpu_seconds:.1f}", *ratios, memory])
+        for label, cost, targets in (("the default", default, DEFAULT_TARGETS), ("DBOW", dbow, DBOW_TARGETS)):
+            if name in targets:
+                times = plain.cpu_seconds / cost.cpu_seconds
+                bench.targets.expect(f"{name}, {label}, times the plain", times, targets[name])
+    header = ["CPU seconds", "plain", "default", "`dpc-sum`, `dbow`", "library", "PTransform"]
+    return markdown([*header, "MB, plain / default"], rows)
 
 
-def waiting(bench: Bench) -> str:
-    night, large = bench.splits["one night"], bench.splits[LARGE[1]]
-    bench.summarize(night)
-    warm = bench.summarize(night)
-    with tempfile.TemporaryDirectory() as cache:
-        cold = bench.summarize(night, environment=os.environ | {"NUMBA_CACHE_DIR": cache})
-    pairs = [[bench.summarize(large, "--workers", workers) for workers in (1, 2)] for _ in range(3)]
+def first_run(bench: Bench) -> str:
+    """Install a wheel as pip does, and run it with an empty cache elsewhere, as if it were read-only."""
+    with tempfile.TemporaryDirectory() as scratch:
+        site = Path(scratch, "site")
+        build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", scratch, HERE.parent]
+        subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
+        zipfile.ZipFile(next(Path(scratch).glob("*.whl"))).extractall(site)
+        compileall.compile_dir(site, quiet=1)
+        environment = os.environ | {"PYTHONPATH": str(site), "PYTHONSAFEPATH": "1"}
+        environment["NUMBA_CACHE_DIR"] = f"{scratch}/cache"
+        night = partial(bench.summarize, bench.splits["one night"], environment=environment)
+        first, second = night(), night()
+        for cached in list(site.rglob("*.nbi")):
+            cached.unlink()
+        compiling = night()
+    bench.targets.expect("the first run, times the second", first.cpu_seconds / second.cpu_seconds, most=2.5)
+    rows = [["the first run", first], ["the second", second], ["the first, on another processor", compiling]]
+    return markdown(["one night, after installing", "cost"], rows)
+
+
+def workers(bench: Bench) -> str:
+    large = bench.splits["tv-zh/train"]
+    pairs = [[bench.summarize(large, "--workers", count) for count in (1, 2)] for _ in range(3)]
     one, two = (sorted(costs)[1] for costs in zip(*pairs, strict=True))  # medians, as wall time is noisy
-    bench.expect(
-        "`sdsum --help`, seconds", min(measure([*SDSUM, "--help"]).seconds for _ in range(3)), most=0.3
-    )
-    bench.expect("one night, seconds", warm.seconds, most=4)
-    bench.expect("the first run after installing, seconds more", cold.seconds - warm.seconds, most=10)
-    bench.expect("tv-zh/train, two workers, times one", one.seconds / two.seconds, 1.6)
-    rows = [
-        ["one night", warm],
-        ["the same, compiling", cold],
-        ["tv-zh/train, one worker", one],
-        ["two workers", two],
-    ]
-    return markdown(["built-in model", "cost"], rows)
-
-
-def commands(bench: Bench) -> str:
-    rows, scratch = [], bench.work / "scratch"
-    for name, split in bench.splits.items():
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
-        stories = bench.stories(name)
-        for number, story in enumerate(peers.texts_of(stories.take(range(min(2000, len(stories)))))):
-            (scratch / f"2024-05-01-{number}.txt").write_text("\n".join(story), encoding="utf-8")
-        bench.summarize(split)
-        calls = [
-            ["ingest", *sorted(scratch.glob("*.txt")), "--output", scratch / "avro"],
-            [
-                "evaluate",
-                *inputs_of(split.with_name("dev") if split.name == "train" else split),
-                "--methods",
-                "default,dpc-sum",
-            ],
-            ["show", bench.work / "output"],
-            ["index", bench.work / "output", "--bulk-file", scratch / "bulk.ndjson"],
-        ]
-        rows.append([name, *(f"{measure([*SDSUM, *call]).cpu_seconds:.1f}" for call in calls)])
-    return markdown(
-        ["CPU seconds", "`ingest`, up to 2,000 files", "`evaluate`, on dev", "`show`", "`index --bulk-file`"],
-        rows,
-    )
+    bench.targets.expect("tv-zh/train, two workers, times one", one.seconds / two.seconds, 1.8)
+    return markdown(["tv-zh/train", "cost"], [["one worker", one], ["two workers", two]])
 
 
 def methods(bench: Bench) -> str:
@@ -202,31 +177,30 @@ def methods(bench: Bench) -> str:
     ]
     summarizers = [Summarizer(model, method=method, vectors=vectors) for method, vectors in chosen]
     columns = {}
-    for name in bench.splits:
-        stories, times = bench.stories(name), {}
+    for name in ("one story", *LARGE):
+        stories, times = bench.stories(name, most=1000), {}
         for summarizer in summarizers:
             summarizer.summarize_stories(stories.take([0]))  # compiles
             repeats = 1 if len(stories.texts) > 10_000 else 3
-            times[summarizer.settings.label] = peers.cpu_seconds(
-                partial(summarizer.summarize_stories, stories), repeats
+            times[summarizer.settings.label] = (
+                peers.cpu_seconds(partial(summarizer.summarize_stories, stories), repeats)
+                * 1000
+                / len(stories)
             )
         columns[name] = times
-        if name not in ("one story", "one night"):
+        if name in LARGE:
             others = {label: t for label, t in times.items() if not label.startswith(("ilp", "dpc-sum"))}
             slowest = max(others, key=others.__getitem__)
-            bench.expect(
+            bench.targets.expect(
                 f"{name}, `{slowest}`, times `dpc-sum`", others[slowest] / times["dpc-sum:tfidf"], most=3
             )
     labels = [summarizer.settings.label for summarizer in summarizers]
     rows = [[f"`{label}`", *(f"{times[label]:#.3g}" for times in columns.values())] for label in labels]
-    return markdown(["CPU seconds, library", *columns], rows)
+    return markdown(["ms a story", *columns], rows)
 
 
 def libraries(bench: Bench) -> str:
-    samples = {
-        name: bench.stories(name, most)
-        for name, most in zip((*LARGE, "meetings"), (500, 2000, 4), strict=True)
-    }
+    samples = {name: bench.stories(name, most) for name, most in zip(LARGE[:2], (300, 1000), strict=True)}
     contests = {
         "`lexrank`, times sumy's": (
             10,
@@ -240,14 +214,14 @@ def libraries(bench: Bench) -> str:
     rows = []
     for what, (least, contest) in contests.items():
         ratios = [theirs / ours for theirs, ours in map(contest, samples.values())]
-        bench.expect(f"{what}, at worst", min(ratios), least)
+        bench.targets.expect(f"{what}, at worst", min(ratios), least)
         rows.append([what, *(f"{ratio:.0f}x" for ratio in ratios)])
     return markdown(["", *samples], rows)
 
 
 def main() -> None:
     sections = {
-        section.__name__: section for section in (train, summarize, waiting, commands, methods, libraries)
+        section.__name__: section for section in (train, summarize, first_run, workers, methods, libraries)
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", type=Path)
@@ -258,8 +232,7 @@ def main() -> None:
         bench = Bench(args.corpora, args.work or Path(folder))
         for name in args.only.split(","):
             print(sections[name](bench), flush=True)
-    print(markdown(["target", "measured", "bound", ""], bench.targets))
-    sys.exit(any(verdict != "met" for *_, verdict in bench.targets))
+    bench.targets.report()
 
 
 if __name__ == "__main__":
