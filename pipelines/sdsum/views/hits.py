@@ -9,7 +9,8 @@ from rich.text import Text
 
 from sdsum.search.hits import Hit
 from sdsum.views.plain import known_time, one_line, time_code
-from sdsum.views.terminal import print_wrapped, standard_console
+from sdsum.views.stories import ShownStory
+from sdsum.views.terminal import print_story_heading, print_wrapped, standard_console
 
 _MARK = "bold underline yellow"
 
@@ -36,14 +37,7 @@ def print_hits(hits: Sequence[Hit]) -> None:
 def _print_hit(console: Console, hit: Hit) -> None:
     """Print a heading, the title, and the sentences that matched or else those of the summary."""
     row = hit.document
-    labels = [row["kind"]] if row.get("kind", "story") != "story" else []
-    heading = [
-        (row["broadcast_date"], "cyan"),
-        (row["story_id"], "bold"),
-        (" · ".join(filter(None, (row["channel"], row["programme"]))), "dim"),
-        (" ".join(f"[{label}]" for label in [*labels, *row["flags"]]), "yellow"),
-    ]
-    print_wrapped(console, Text(), Text("  ").join(Text(one_line(t), style) for t, style in heading if t))
+    print_story_heading(console, ShownStory(row))
     if row.get("title"):
         print_wrapped(console, Text("  "), _marked(hit, row["title"], "bold"))
 

@@ -10,10 +10,11 @@ from rich.text import Text
 from sdsum.views.plain import one_line, time_code
 from sdsum.views.running_order import Programme, count_of, folded
 from sdsum.views.stories import Line, ShownStory
+from sdsum_core.text.script import UNSPACED, WIDE_MARKS
 
 _WIDEST = 100
 _CLOSING, _OPENING = "，。、；：！？」』）》”’…%,.;:!?)", "「『（《“‘("
-_WIDE = "\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff60\U00020000-\U0003ffff"
+_WIDE = UNSPACED + WIDE_MARKS
 # What a line may not be broken within: a word or one wide character, with the marks that cling to it.
 _UNBROKEN = re.compile(rf"[{_OPENING}]*(?:[{_WIDE}]|[^\s{_WIDE}]+)[{_CLOSING}]*\s*|\s+")
 
@@ -26,7 +27,7 @@ def standard_console() -> Console:
 def print_running_order(console: Console, programme: Programme, all_kinds: bool) -> None:
     """Print each story's time, title and summary. A run of the other kinds takes a line, unless asked."""
     parts = programme.parts
-    date = parts[0].row["broadcast_date"]
+    date = parts[0].date
     _print_heading(console, (str(date), "cyan"), (programme.name, "bold"), (count_of(parts), "dim"))
     width = max(len(time_code(part.start_s)) for part in parts)
 
@@ -65,10 +66,7 @@ def print_stories(console: Console, programme: Programme, all_kinds: bool) -> No
 def print_story(console: Console, story: ShownStory) -> None:
     """Print one story in full: its transcript with the summary marked, or else its summary."""
     row = story.row
-    date = str(row["broadcast_date"])
-    _print_heading(
-        console, (date, "cyan"), (story.id, "bold"), (story.source, "dim"), (_labels(story), "yellow")
-    )
+    print_story_heading(console, story)
     if row.get("title"):
         print_wrapped(console, Text("  "), Text(one_line(story.title), "bold"))
     if story.notice or not story.transcript:
@@ -80,6 +78,11 @@ def print_story(console: Console, story: ShownStory) -> None:
         if detail:
             print_wrapped(console, Text("  "), Text(one_line(detail), "dim"))
     console.print()
+
+
+def print_story_heading(console: Console, story: ShownStory) -> None:
+    date, labels = (str(story.date), "cyan"), (_labels(story), "yellow")
+    _print_heading(console, date, (story.id, "bold"), (story.source, "dim"), labels)
 
 
 def print_wrapped(console: Console, margin: Text, text: Text) -> None:

@@ -2,7 +2,6 @@ import datetime
 import io
 import json
 import math
-from html.parser import HTMLParser
 from pathlib import Path
 
 import fastavro
@@ -11,40 +10,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
+from rich.text import Text
 
 from sdsum.views.media import media_link
 from sdsum.views.plain import known_time, time_code
-from sdsum.views.stories import ShownStory
-from sdsum.views.terminal import print_story
-from tests.product.search.datasets import make_dataset, row, sdsum
+from sdsum.views.terminal import print_wrapped
+from tests.product.search.datasets import make_dataset, row, sdsum, spoken
+from tests.product.views.pages import MARKUP, Page, filled_with
 
 SENTENCE_SCHEMA = fastavro.schema.load_schema(Path(__file__).parents[3] / "schemas" / "sentence.avsc")
 DAY = "2024-05-01"
 TRANSCRIPT = ["各位好。", "颱風來了。", "再見。"]
 MEDIA = "https://example.org/news.mp3"
-
-
-class Page(HTMLParser):
-    """Every element as its tag, its attributes and the text that it starts with."""
-
-    def __init__(self, path):
-        super().__init__()
-        self.elements, self.text = [], ""
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attrs):
-        self.elements.append((tag, dict(attrs), []))
-
-    def handle_data(self, data):
-        self.text += data
-        if self.elements:
-            self.elements[-1][2].append(data)
-
-    def texts(self, wanted):
-        return [pieces[0] for tag, _, pieces in self.elements if tag == wanted]
-
-    def links(self):
-        return [attributes["href"] for tag, attributes, _ in self.elements if tag == "a"]
 
 
 def archive(folder, texts, story_id="storm", speaker=None):
@@ -58,7 +35,7 @@ def archive(folder, texts, story_id="storm", speaker=None):
 def page_of(dataset, *options):
     result = sdsum("show", dataset, "--html", dataset.parent / "day.html", *options)
     assert result.exit_code == 0, result.output
-    return Page(dataset.parent / "day.html")
+    return Page((dataset.parent / "day.html").read_text(encoding="utf-8"))
 
 
 @pytest.fixture
@@ -123,9 +100,18 @@ def test_a_long_archive_shows_its_latest_dates_and_says_so(tmp_path):
     assert "the latest 2 of 5 dates" in result.stderr
 
 
-def test_stories_come_in_the_order_of_broadcast(tmp_path):
-    dataset = make_dataset(tmp_path / "summaries", {DAY: [row("a", start_s=90.0), row("b", start_s=5.0)]})
-    assert page_of(dataset).texts("h2") == ["b", "a"]
+def test_a_stored_transcript_needs_no_input(tmp_path):
+    story = spoken("storm", "Gales are due.", sentences=[{"sentence_index": 1, "text": "Gales are due."}])
+    dataset = make_dataset(tmp_path / "summaries", {DAY: [story]})
+
+    for option in (["--story", "storm"], ["--transcripts"]):
+        lines = sdsum("show", dataset, *option).stdout.splitlines()
+        assert lines[1:3] == ["  0:00  今天天气晴朗。", "* 0:10  Gales are due."]
+    assert page_of(dataset).texts("mark") == ["Gales are due."]
+
+
+def test_asking_for_transcripts_that_are_not_stored(dataset):
+    assert "summarize --transcripts" in sdsum("show", dataset, "--transcripts").stderr
 
 
 def test_a_transcript_in_the_terminal(dataset, tmp_path):
@@ -147,29 +133,27 @@ def test_text_cannot_steer_the_terminal(tmp_path):
     dataset = make_dataset(tmp_path, {DAY: [row(text, text, channel=text, keywords=[text])]})
 
     output = sdsum("show", dataset).stdout + sdsum("show", dataset, "--story", text).stdout
-    assert output.count(r"[bold]a[/] :smile: \x1b[2J\x9b\u202e b") == 7
+    assert output.count(r"[bold]a[/] :smile: \x1b[2J\x9b\u202e b") == 6
     assert output.replace("\n", "").isprintable()
 
 
-def test_a_narrow_terminal_wraps_wide_characters_under_the_text():
-    console = Console(file=io.StringIO(), force_terminal=True, color_system=None, width=40)
-    print_story(
-        console,
-        ShownStory(
-            row(
-                "a",
-                "雨" * 15 + "，" + "雨" * 14 + "。",
-                broadcast_date=DAY,
-                channel=None,
-                programme=None,
-                media_uri=None,
-            )
-        ),
-    )
+def wrapped(text, width):
+    console = Console(file=io.StringIO(), force_terminal=True, color_system=None, width=width)
+    print_wrapped(console, Text("> "), Text(text))
+    return console.file.getvalue().splitlines()
 
-    lines = console.file.getvalue().splitlines()
-    assert lines[1:4] == [f"  1:05  {'雨' * 15}，", f"        {'雨' * 14}。", "  1 of 3 sentences"]
-    assert max(map(cell_len, lines)) <= 40
+
+def test_wrapping_keeps_words_whole_and_marks_with_their_characters():
+    assert wrapped("雨雨雨雨雨雨，雨雨雨「雨」", 14) == ["> 雨雨雨雨雨", "  雨，雨雨雨", "  「雨」"]
+    assert wrapped("by 5G網路和WiFi today", 14) == ["> by 5G網路和", "  WiFi today"]
+
+
+@settings(derandomize=True, max_examples=60)
+@given(st.text("雨，「」ab ", min_size=1, max_size=80), st.integers(12, 30))
+def test_wrapping_loses_nothing_and_fits(text, width):
+    lines = wrapped(" ".join(text.split()), width)
+    assert "".join("".join(lines).split()) == ">" + "".join(text.split())
+    assert max(map(cell_len, lines)) <= width
 
 
 def test_the_page_marks_the_chosen_sentences_and_plays_from_each_time_code(dataset, tmp_path):
@@ -178,7 +162,31 @@ def test_the_page_marks_the_chosen_sentences_and_plays_from_each_time_code(datas
     assert page.texts("h1") == ["Wednesday 1 May 2024"]
     assert page.texts("mark") == ["颱風來了。"]
     assert all(sentence in page.text for sentence in TRANSCRIPT)
-    assert page.links() == ["#story-1", *(f"{MEDIA}#t={t}" for t in (65.5, 60, 65.5, 71)), MEDIA]
+    assert page.values("data-t") == ["65.5", "65.5", "60", "65.5", "71"]  # title, summary, transcript
+    assert page.values("href", **{"class": "cue"}) == [f"{MEDIA}#t=65.5"] * 2
+    assert page.values("target") == []
+
+
+def test_each_sentence_plays_from_its_own_recording(tmp_path):
+    changes = [
+        {"sentence_index": 1, "media_uri": "b.mp3"},
+        {"sentence_index": 3, "media_uri": "s3://x/c.mp3"},
+    ]
+    story = spoken("two-tapes", "one", "two", "three", media_uri="a.mp3", media_changes=changes)
+
+    page = page_of(make_dataset(tmp_path / "summaries", {DAY: [story | {"start_s": 0.0}]}))
+
+    lines = [(a.get("data-t"), a.get("data-media")) for _, a, _ in page.elements if a.get("class") == "line"]
+    assert lines[2:] == [("0", None), ("10", "b.mp3"), ("20", "b.mp3"), (None, None)]
+    assert page.values("href", **{"class": "cue"}) == ["a.mp3#t=0", "b.mp3#t=65.5"]
+
+
+def test_a_sentence_adds_little_to_a_page_however_long_the_media_address(tmp_path):
+    def size(sentences):
+        story = spoken("a", *["x"] * sentences, media_uri=f"{MEDIA}?signature={'0' * 500}")
+        return len(page_of(make_dataset(tmp_path / "summaries", {DAY: [story]})).html)
+
+    assert (size(101) - size(1)) / 100 < 80
 
 
 def test_a_transcript_corrected_since_is_not_passed_off_as_the_summarised_one(dataset, tmp_path):
@@ -198,24 +206,44 @@ def test_a_damaged_input_file_is_named_and_the_page_is_still_written(dataset, tm
 
     result = sdsum("show", dataset, "--input", tmp_path / "*.avro", "--html", tmp_path / "day.html")
     assert result.exit_code == 3 and "cut.avro" in result.stderr
-    assert Page(tmp_path / "day.html").texts("mark") == ["颱風來了。"]
+    assert Page((tmp_path / "day.html").read_text(encoding="utf-8")).texts("mark") == ["颱風來了。"]
 
 
 def test_no_text_adds_an_element_or_an_attribute_to_the_page(tmp_path):
-    def page_with(name, text):
-        folder = tmp_path / name
-        folder.mkdir()
-        columns = dict.fromkeys(("channel", "programme", "language", "method"), text)
-        story = row(text, text, keywords=[text], flags=[text], media_uri=f"{MEDIA}?{text}", **columns)
-        dataset = make_dataset(folder / "summaries", {DAY: [story]})
-        return page_of(dataset, "--input", archive(folder, ["a", text, "b"], text, text))
+    odd, plain = (
+        page_of(make_dataset(tmp_path / "summaries", {DAY: [filled_with(text, text)]}))
+        for text in (MARKUP, "text")
+    )
 
-    text = '"\' onfocus="x()"></style></title><script>x()</script>{{ 7*7 }}'
-    odd, plain = page_with("odd", text), page_with("plain", "text")
+    assert odd.shape() == plain.shape()
+    assert odd.texts("mark") == [f"needle {MARKUP}"]
+    assert odd.values("src") == []
 
-    assert [(tag, [*names]) for tag, names, _ in odd.elements] == [(t, [*n]) for t, n, _ in plain.elements]
-    assert odd.texts("mark") == [text]
-    assert not any(tag == "script" or "src" in attributes for tag, attributes, _ in odd.elements)
+
+@pytest.mark.parametrize("given", ["in/input.avro", "in", "in/*.avro", "link"])
+@pytest.mark.parametrize("page", ["in/input.avro", "link/input.avro", "hard.html"])
+def test_a_page_is_never_written_over_the_input(dataset, tmp_path, given, page):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "link").symlink_to("in")
+    source = archive(tmp_path / "in", TRANSCRIPT)
+    (tmp_path / "hard.html").hardlink_to(source)
+    before = source.read_bytes()
+
+    result = sdsum("show", dataset, "--input", tmp_path / given, "--html", tmp_path / page)
+    assert result.exit_code == 2 and "is part of the input" in result.stderr
+    assert source.read_bytes() == before
+
+
+def test_in_the_dataset_only_a_page_is_replaced(dataset):
+    for name in ("_dataset.json", f"broadcast_date={DAY}/summaries.parquet"):
+        assert sdsum("show", dataset, "--html", dataset / name).exit_code == 2
+    assert [sdsum("show", dataset, "--html", dataset / "_day.html").exit_code for _ in "12"] == [0, 0]
+
+
+def test_a_description_without_its_id_is_named(dataset):
+    (dataset / "_dataset.json").write_text('{"format": 2}')
+    result = sdsum("show", dataset)
+    assert result.exit_code == 1 and "_dataset.json: damaged" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ class Axis:
 
     @classmethod
     def linear(cls, values: Iterable[float]) -> Self:
-        """With round ticks, one of them zero."""
+        """Return an axis that covers the values with round ticks, one of them zero."""
         finite = [0, *filter(math.isfinite, values)]
         low, high = min(finite), max(*finite, min(finite) + _LEAST_SPAN)
         least = (high - low) / _MOST_STEPS
@@ -28,12 +28,12 @@ class Axis:
 
     @classmethod
     def logarithmic(cls, values: Iterable[float], least: float) -> Self:
-        """From `least`, a power of ten, in powers of ten."""
+        """Return an axis whose ticks are powers of ten, from `least`, which must be one."""
         first, last = round(math.log10(least)), math.ceil(math.log10(max(10 * least, *values)))
         return cls([10.0**power for power in range(first, last + 1)], True)
 
     def place(self, value: float) -> float:
-        """What is off the axis lies at its end."""
+        """Return a value's place. One that is off the axis lies at its end."""
         low, high = self.ticks[0], self.ticks[-1]
         value = min(max(value, low), high)
         if self.is_logarithmic:

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from sdsum.views.evaluation import wording
+from sdsum.views.evaluation.advice import advice
 from sdsum.views.evaluation.charts import Axis, Record
 from sdsum.views.evaluation.problems import InputProblems
 from sdsum.views.pages import template
-from sdsum_core.evaluation.results import METRICS, Evaluation, Result
+from sdsum_core.evaluation.results import Evaluation, Result
 from sdsum_core.scoring.comparison import Gain
 
 SHOWN_SENTENCES = 1000
@@ -29,7 +30,7 @@ def as_page(evaluation: Evaluation, problems: InputProblems) -> str:
         evaluation=evaluation,
         problems=problems,
         wording=wording,
-        metrics=METRICS,
+        advice=advice(evaluation),
         rows=rows,
         rivals=rivals,
         featured=evaluation.results.get(evaluation.default, (rivals or rows)[0].result),

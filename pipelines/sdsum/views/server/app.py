@@ -51,7 +51,7 @@ def application(
         name = request.path_params["name"]
         if media is None or (path := media.file(name)) is None:
             return _rendered(request, not_found("There is no such recording."))
-        return FileResponse(path, headers=_HEADERS, media_type=media_type(name))
+        return FileResponse(path, headers=_HEADERS, media_type=media_type(path))
 
     routes: list[BaseRoute] = [
         _page("/", browsing.home),

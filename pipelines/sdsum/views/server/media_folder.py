@@ -17,10 +17,8 @@ class MediaFolder:
             path = (self._root / name).resolve(strict=True)
         except OSError, ValueError:
             return None
-        is_inside = path.is_relative_to(self._root) and not os.path.isabs(name)
-        return (
-            path if is_inside and path.is_file() and os.access(path, os.R_OK) and media_type(name) else None
-        )
+        is_recording = path.is_file() and media_type(path) and os.access(path, os.R_OK)
+        return path if is_recording and path.is_relative_to(self._root) and not os.path.isabs(name) else None
 
     def name_of(self, media_uri: str | None) -> str | None:
         """Return the relative name of the recording that a `media_uri` stands for, if it is here."""
@@ -32,7 +30,7 @@ class MediaFolder:
         return None
 
 
-def media_type(name: str) -> str | None:
+def media_type(path: Path) -> str | None:
     """Return the type of an audio or video file; None for any other file."""
-    guessed, _ = mimetypes.guess_file_type(name)
+    guessed, _ = mimetypes.guess_file_type(path)
     return guessed if guessed and guessed.startswith(("audio/", "video/")) else None
