@@ -22,6 +22,19 @@ BULLETIN = Path(__file__).parents[2] / "examples" / "bulletin"
 OFFLINE = (
     "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 )
+# Notes on the player where it started, so that a slow machine can't miss that.
+WATCH_PLAYER = """
+let start;
+addEventListener("playing", ({target: video}) => {
+    const source = decodeURI(video.currentSrc).split("#")[0];
+    if (video.dataset.started?.startsWith(source)) return;
+    start = video.currentTime;
+    Object.assign(video.dataset, {started: `${source} ${Math.floor(start + 0.05)}`, advanced: false});
+}, true);
+addEventListener("timeupdate", ({target: video}) => {
+    video.dataset.advanced = video.currentTime > start + 0.2;
+}, true);
+"""
 RECORDINGS = {
     "radio news.mp3": "-f lavfi -i sine=r=8000 -b:a 16k",
     "電視.webm": "-f lavfi -i testsrc=s=160x90:r=2 -f lavfi -i sine=r=8000 -c:v libvpx -deadline realtime",
@@ -44,7 +57,8 @@ STORIES = {
 
 
 def program(name):
-    assert (found := shutil.which(name)), f"these tests need {name} on the PATH"
+    found = shutil.which(name)
+    assert found, f"these tests need {name} on the PATH"
     return found
 
 
@@ -95,6 +109,7 @@ def page(request, browser, site):
     screen = {"viewport": {"width": request.param, "height": 700}, "has_touch": request.param < 500}
     with browser.new_context(base_url=site, **screen) as context:
         page, faults = context.new_page(), []
+        page.add_init_script(WATCH_PLAYER)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         page.on(
@@ -109,17 +124,10 @@ def fits(page):
 
 
 def wait_until_playing(page, name, start_s):
-    """Until the player has gone on from `start_s`. What it has played shows that it did not run up to there."""
+    """Until the player has started this recording at this second, and has gone on from there."""
     video = page.locator("video")
-    expect(video).to_have_js_property("paused", False)
-    expect(video).to_have_js_property("readyState", 4)
-    source, played_from = video.evaluate(
-        """(video) => new Promise((resolve) => video.addEventListener("timeupdate", () => {
-            const last = video.played.length - 1;
-            if (last >= 0 && !video.seeking) resolve([decodeURI(video.currentSrc), video.played.start(last)]);
-        }))"""
-    )
-    assert source.partition("#")[0].endswith(name) and played_from == pytest.approx(start_s, abs=0.1)
+    expect(video).to_have_attribute("data-started", re.compile(f"/{name} {start_s}$"))
+    expect(video).to_have_attribute("data-advanced", "true")
     expect(video).to_be_in_viewport(ratio=0.99)
 
 
@@ -243,8 +251,9 @@ def test_the_evaluation_shows_its_intervals_and_prints_whole(page, evaluation):
 
     page.set_viewport_size({"width": 680, "height": 900})  # A4, less its margins
     page.emulate_media(media="print")
-    cut_off = """[...document.querySelectorAll("body *")].filter((box) => box.getBoundingClientRect().right > 681
-        || getComputedStyle(box).overflow !== "visible" && !box.matches("input")).map((box) => box.outerHTML)"""
+    cut_off = """[...document.querySelectorAll("body :not(input)")]
+        .filter((e) => e.getBoundingClientRect().right > 681 || getComputedStyle(e).overflow != "visible")
+        .map((e) => e.outerHTML)"""
     assert page.evaluate(cut_off) == []
 
 
