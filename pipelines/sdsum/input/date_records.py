@@ -119,8 +119,7 @@ def pack_contents(contents: FileContents, file: str) -> tuple[bytes, DateRecords
     """Return what `pack` returns, for the note in a file's header."""
     day, [entry] = day_of(contents.date), contents.to_header().values()
     digest = _hash(os.fsencode(file) + entry.encode())
-    totals = np.array([(day, digest, 0, 0)], DAY_TOTALS).tobytes()
-    return totals, DateRecords(day, CONTENTS, [file], [], digest, entry.encode())
+    return _DAY_ROW.pack(day, digest, 0, 0), DateRecords(day, CONTENTS, [file], [], digest, entry.encode())
 
 
 def unpack(packed: Iterable[DateRecords], kind: RecordType) -> tuple[pa.Table, list[str]]:

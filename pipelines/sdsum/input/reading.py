@@ -65,6 +65,10 @@ class FileDigest(NamedTuple):
         return None
 
 
+class PickledWhole[Item](list[Item]):
+    """A list that Beam pickles in one go. It pickles a plain list item by item, repeating what they share."""
+
+
 def pieces_of(source: Source, days: Container[int]) -> list[Piece]:
     size = source.file.size
     splittable = source.kind == SENTENCES or source.file.path.lower().endswith(".avro")
@@ -74,7 +78,7 @@ def pieces_of(source: Source, days: Container[int]) -> list[Piece]:
 
 def batches_of(pieces: Iterable[Piece]) -> list[list[Piece]]:
     """Return the pieces in lists that are each worth a call of `read_pieces`."""
-    return list(in_batches(pieces, lambda piece: piece.cost, PIECE_BYTES))
+    return [PickledWhole(batch) for batch in in_batches(pieces, lambda piece: piece.cost, PIECE_BYTES)]
 
 
 def read_pieces(pieces: Sequence[Piece], fields: Fields) -> Iterator[list[DateRecords] | FileDigest]:
@@ -211,4 +215,4 @@ def _contents(header: Header) -> FileContents | None:
 
 
 def _wanted(packed: Iterable[DateRecords], piece: Piece) -> list[DateRecords]:
-    return [records for records in packed if records.day in piece.days]
+    return PickledWhole(records for records in packed if records.day in piece.days)

@@ -31,6 +31,10 @@ class RecordType:
 
     name: str
 
+    def __reduce__(self) -> str:
+        """Return its name in this module, so that no pickle carries the cached schema."""
+        return f"{self.name.upper()}S"
+
     @cached_property
     def _fields(self) -> list[Any]:
         return json.loads((files("sdsum") / "schemas" / f"{self.name}.avsc").read_bytes())["fields"]

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -86,7 +86,7 @@ class _ChunkDriver:
         from sdsum.pipeline.chunks import read_chunk
 
         hash_rows([pa.array([""])])  # starts numba here, once, rather than in each worker of each stage
-        work = partial(read_chunk, self.job, self.spill, self.machine.beam_args)
+        work = partial(read_chunk, self.job.options.fields, self.spill, self.machine.beam_args)
         return list(self._in_chunks("Reading", work, batches, lambda batch: sum(p.cost for p in batch)))
 
     def summarize(self, plans: list[DatePlan]) -> list[RunTotals]:
@@ -94,7 +94,8 @@ class _ChunkDriver:
             return []
         from sdsum.pipeline.chunks import summarize_chunk
 
-        work = partial(summarize_chunk, self.job, self.model, self.spill, self.machine.beam_args)
+        job = replace(self.job, at_rest=None, arriving=frozenset())  # each chunk's graph holds the job
+        work = partial(summarize_chunk, job, self.model, self.spill, self.machine.beam_args)
         before = len(self.totals_so_far)
         self.totals_so_far += self._in_chunks("Summarising", work, plans, lambda plan: plan.cost)
         return self.totals_so_far[before:]

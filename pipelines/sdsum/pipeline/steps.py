@@ -10,7 +10,7 @@ from apache_beam.metrics import Metrics
 
 from sdsum.input.date_records import records_of
 from sdsum.input.options import Fields
-from sdsum.input.reading import FileDigest, Piece, read_pieces
+from sdsum.input.reading import FileDigest, PickledWhole, Piece, read_pieces
 from sdsum.input.spill import BATCH_BYTES
 from sdsum.run.job import Job
 from sdsum.run.offers import publish_dates
@@ -33,7 +33,7 @@ class ReadPieces(beam.PTransform):
 
 
 def _read(pieces: Sequence[Piece], fields: Fields) -> Iterator[Any]:
-    digests = []
+    digests = PickledWhole[FileDigest]()
     for item in read_pieces(pieces, fields):
         if isinstance(item, FileDigest):
             digests.append(item)

@@ -16,8 +16,8 @@ def archive(tmp_path):
 def without_beam(monkeypatch):
     """The same steps, without the set-up of a pipeline, which would take most of the time."""
 
-    def read_chunk(job, spill, beam_args, batches):
-        for item in read_pieces([piece for batch in batches for piece in batch], job.options.fields):
+    def read_chunk(fields, spill, beam_args, batches):
+        for item in read_pieces([piece for batch in batches for piece in batch], fields):
             if isinstance(item, FileDigest):
                 yield item
             else:
