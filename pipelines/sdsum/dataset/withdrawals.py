@@ -31,7 +31,7 @@ class Withdrawal:
     own: list[int]  # text hashes of the sentences that no other story of the date had
     shared: list[int]  # of its other sentences
     neighbours: list[int]  # of the other sentences of its recording
-    copies: list[str]  # the date's stories that had most of its sentences too
+    sharers: list[str]  # the stories that had those
 
     @classmethod
     def of(cls, partition: Partition, day: date, story_id: str) -> Self:
@@ -60,7 +60,7 @@ class Withdrawal:
             sorted(ours - elsewhere),
             sorted(ours & elsewhere),
             sorted(set().union(*(speech[name] for name in (*same_media, *same_file))) - ours),
-            [name for name, theirs in speech.items() if 2 * len(ours & theirs) > len(ours)],
+            [name for name, theirs in speech.items() if ours & theirs],
         )
 
     @property
@@ -85,7 +85,7 @@ class Withdrawal:
         `common_bytes` is the size of the sentences that it has of `telling`, where that is known.
         """
         common = len(speech & self.telling)
-        if not common or (not self.own and story_id in self.copies):
+        if not common or (not self.own and story_id in self.sharers):
             return False
         enough = min(len(speech), len(self.telling), max(2, len(self.telling) / 2))
         return common >= enough or common_bytes >= TELLING_BYTES

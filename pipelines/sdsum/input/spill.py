@@ -89,7 +89,7 @@ def temporary_spill(parent: str | None = None) -> Iterator[Spill]:
 def clear_abandoned_spills(parent: str, unlocked_too: bool = False) -> None:
     """Remove the spills of killed runs, and nothing else.
 
-    The first release's spills have no lock. `unlocked_too` is for a caller who knows that no run is going.
+    The first release's spills have no lock. `unlocked_too` removes those too, knowing them by their content.
     """
     for folder in glob.glob(f"{glob.escape(parent)}/sdsum-????????"):
         with suppress(OSError):  # in use, another user's, or no spill

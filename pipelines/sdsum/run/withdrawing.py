@@ -8,7 +8,7 @@ from sdsum.dataset.layout import Dataset
 from sdsum.dataset.partition import read_partition
 from sdsum.dataset.upkeep import bring_up_to_date, for_each_date
 from sdsum.dataset.withdrawals import Withdrawal, read_withdrawals, remove_withdrawn, update_withdrawals
-from sdsum.run.locking import clear_if_idle
+from sdsum.run.locking import clear_leftovers
 from sdsum_core.errors import UsageError
 
 
@@ -23,7 +23,7 @@ def withdraw(dataset: Dataset, day: date, story_id: str) -> Withdrawn:
     earlier = next((each for each in read_withdrawals(dataset) if each.name == name), None)
     if not earlier:
         _check_stored(dataset, day, story_id)
-    clear_if_idle(dataset)  # a killed run may have left the story's text among its working files
+    clear_leftovers(dataset)  # a killed run may have left the story's text among its working files
     bring_up_to_date(dataset)
     withdrawal = earlier or Withdrawal.of(read_partition(dataset, day)[0], day, story_id)
     # Recorded first, so that if this is killed, the next run removes the row.

@@ -92,16 +92,17 @@ def test_a_story_that_lost_sentences_says_so_and_loses_its_own_title(published):
 
 def test_it_follows_a_corrected_date_but_a_repeat_is_only_named(published):
     ingested(published, "repeat", timed("repeat", LIBEL, 900, MAY_2), day=MAY_2)
-    ingested(published, "noon", timed("noon", LIBEL, 0))
+    ingested(published, "noon", timed("noon", LIBEL, 0), timed("teaser", LIBEL[1:2], 90))
     published.run()
     output = withdraw(published)
     assert "2024-05-01/noon" in output and "2024-05-02/repeat" in output
+    assert "teaser" in published.rows()
     ingested(published, "news")
     ingested(
         published, "moved", *bulletin(name="x", day=MAY_2), day=MAY_2, formerly=("2024-05-01/news.avro",)
     )
     published.run()
-    assert set(published.rows()) == {"before", "after", "noon", "repeat"}
+    assert set(published.rows()) == {"before", "after", "noon", "repeat", "teaser"}
 
 
 def test_other_stories_at_the_same_times_or_with_the_same_greeting_are_published(archive):
