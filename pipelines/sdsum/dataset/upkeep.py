@@ -1,20 +1,17 @@
 """Changes to all dates that need no input: the migration to format 2, and removing transcripts."""
 
-import json
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import date
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
 
 from sdsum.console import progress
 from sdsum.dataset.layout import FORMAT, Dataset
-from sdsum.dataset.partition import Partition, rewrite_partition, rows_by_settings
-from sdsum.dataset.row_settings import RowSettings, keys_of, summary_settings, with_settings
+from sdsum.dataset.partition import Partition, rewrite_partition
+from sdsum.dataset.row_settings import with_settings
 from sdsum.dataset.schema import SCHEMA
 from sdsum.dataset.stored_settings import Pending, StoredSettings, own_model, read_settings, update_pending
 from sdsum.input.hashing import hash_rows
@@ -44,11 +41,11 @@ def bring_up_to_date(dataset: Dataset) -> int:
     if not stored or (stored.pending.migration is None and not stored.pending.transcripts):
         return 0
     update_pending(dataset, lambda now: now.pending)  # from now on, the first release refuses the dataset
-    model = own_model(dataset, stored.rows.model_id)
+    model = cache(partial(own_model, dataset, stored.rows.model_id))
 
     def updated(partition: Partition) -> Partition:
         if partition.about["format"] < FORMAT:
-            partition = _migrated(partition, stored.pending.migration or "", model)
+            partition = _migrated(partition, stored.pending.migration or "", model())
         return _without_transcripts(partition) if stored.pending.transcripts else partition
 
     # DuckDB takes the columns of the earliest file, and fails if a later one lacks any. So that goes last.
@@ -110,30 +107,3 @@ def _without_transcripts(partition: Partition) -> Partition:
 
 def _with_column(rows: pa.Table, name: str, column: pa.Array) -> pa.Table:
     return rows.set_column(SCHEMA.get_field_index(name), name, column)
-
-
-def old_rows(dataset: Dataset, settings: RowSettings) -> dict[str, Counter[date]]:
-    """Return how many rows of each date differ from these settings, by what differs.
-
-    That is their `summary` settings, the `keys` that gave their ids, or a missing `transcript`.
-    The dates are read only while the dataset notes that there may be such rows.
-    """
-    stored, _ = read_settings(dataset)
-    found: dict[str, Counter[date]] = {}
-    if not stored or not stored.pending.old_rows:
-        return found
-    dates = list(dataset.dates())
-    for day, counts in zip(
-        dates, for_each_date(dataset, partial(rows_by_settings, dataset), dates), strict=True
-    ):
-        for text, count in counts.items():
-            differences = {
-                "summary": summary_settings(text) != summary_settings(settings.text),
-                "keys": keys_of(text) != settings.keys,
-                "transcript": settings.transcripts and not json.loads(text).get("transcripts"),
-            }
-            for name in filter(differences.get, differences):
-                found.setdefault(name, Counter())[day] += count
-    if not found:
-        update_pending(dataset, lambda now: now.pending._replace(old_rows=now.rows != settings))
-    return found

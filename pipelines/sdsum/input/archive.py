@@ -22,7 +22,7 @@ EVERYTHING = ReadOptions()
 def read_stories(
     inputs: Path | Sequence[Path],
     references: Path | Sequence[Path] | None = None,
-    selection: ReadOptions = EVERYTHING,
+    options: ReadOptions = EVERYTHING,
     timed_only: bool = False,
     set_aside: Callable[[Reject], object] = lambda reject: note(f"Set aside: {reject}"),
     unmatched: Callable[[str], object] = lambda key: None,
@@ -33,12 +33,12 @@ def read_stories(
     Everything is read before the first batch comes, and waits in a temporary folder.
     """
     sources = list_sources(
-        Scope.of(_listed(inputs), AVRO, selection.exclude), Scope.of(_listed(references), AVRO_AND_TABLES)
+        Scope.of(_listed(inputs), AVRO, options.exclude), Scope.of(_listed(references), AVRO_AND_TABLES)
     )
-    check_sources(sources, selection.fields, selection.fields.mapped)
-    wanted, digests = days_in(selection), []
+    check_sources(sources, options.fields, options.fields.mapped)
+    wanted, digests = days_in(options), []
     with temporary_spill() as spill:
-        for item in read_pieces([piece for s in sources for piece in pieces_of(s, wanted)], selection.fields):
+        for item in read_pieces([piece for s in sources for piece in pieces_of(s, wanted)], options.fields):
             if isinstance(item, FileDigest):
                 digests.append(item)
             else:

@@ -18,7 +18,7 @@ from sdsum.run.job import Job, Request, begin
 from sdsum.run.locking import run_lock
 from sdsum.run.planning import DatePlan
 from sdsum.run.report import Report, finish
-from sdsum.run.steps import Step, run_steps
+from sdsum.run.steps import Driver, Step, run_steps
 from sdsum.run.totals import RunTotals
 from sdsum.storage import is_local
 from sdsum.storage.local import WORK_FOLDER
@@ -52,11 +52,12 @@ def carry_out(job: Job, model: ModelLocation, machine: Machine) -> Report:
     # Beside the output where possible: the temporary folder may be small, or be memory.
     beside = is_local(job.dataset.root) and not job.dry_run
     with temporary_spill(job.dataset.path(WORK_FOLDER) if beside else None) as spill:
-        driver = _ChunkDriver(job, model, machine, spill)
+        chunks = _ChunkDriver(job, model, machine, spill)
+        driver: Driver[list[Any], Report] = chunks
         try:
             return run_steps(driver)
         except StoppedError:
-            return finish(job, RunTotals.total(driver.totals_so_far), stopped=True)
+            return finish(job, RunTotals.total(chunks.totals_so_far), stopped=True)
 
 
 @dataclass

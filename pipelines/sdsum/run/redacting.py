@@ -31,7 +31,7 @@ def redact(
     """Return the stories without withdrawn sentences, and which of them lost any."""
     if not withdrawals:
         return grouped, []
-    concerning: dict[int | str, list[Withdrawal]] = {}
+    concerning: dict[object, list[Withdrawal]] = {}  # by day, and by file
     for withdrawal in withdrawals:
         for place in (day_of(withdrawal.broadcast_date), *withdrawal.files):
             concerning.setdefault(place, []).append(withdrawal)

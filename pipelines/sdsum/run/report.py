@@ -6,9 +6,9 @@ from functools import cache
 from typing import Any
 
 from sdsum.dataset.layout import FORMAT, Dataset
+from sdsum.dataset.old_rows import old_rows, retire_redated
 from sdsum.dataset.partition import read_partition
 from sdsum.dataset.rejects import as_json, update_rejects
-from sdsum.dataset.upkeep import old_rows
 from sdsum.input.faults import Reject
 from sdsum.run.job import Job
 from sdsum.run.totals import COUNTS, MAX_EXAMPLES, RunTotals
@@ -23,6 +23,11 @@ def report_path(dataset: Dataset, name: str) -> str:
 def finish(job: Job, totals: RunTotals, stopped: bool = False) -> Report:
     """Write the run's rejects and its report, and return the report."""
     counts = {name: totals.counts.get(name, 0) for name in COUNTS}
+    old = {} if job.dry_run else old_rows(job.dataset, job.settings)
+    # Only now are all dates published, among which a story may have moved.
+    if "keys" in old and (retired := retire_redated(job.dataset, job.settings.keys, old["keys"])):
+        counts["stories_retired"] += retired
+        old = old_rows(job.dataset, job.settings)
     rejects = set(totals.rejects)
     new = _list_rejects(job, totals, whole=not (stopped or counts["dates_deferred"]))
     counts["files_set_aside"] = len({reject.file for reject in rejects if not reject.story_id})
@@ -59,7 +64,7 @@ def finish(job: Job, totals: RunTotals, stopped: bool = False) -> Report:
                 "first": str(min(days)),
                 "last": str(max(days)),
             }
-            for difference, days in ({} if job.dry_run else old_rows(job.dataset, job.settings)).items()
+            for difference, days in old.items()
         },
     }
     if job.dry_run:

@@ -12,8 +12,8 @@ _OLD_ROWS = {
     "summary": "Still on an old model or setting: {rows}. Summarise their input too, without --force.",
     "transcript": "Still without a transcript: {rows}. Summarise their input too.",
     "keys": (
-        "Still named or dated by an earlier --field or --timezone, and perhaps there twice: {rows}. "
-        "Summarise all their input with --prune --since {first} --until {last}."
+        "Still named or dated by an earlier --field or --timezone: {rows}. Summarise their input too. "
+        "If they are there twice, add --prune --since {first} --until {last}."
     ),
 }
 

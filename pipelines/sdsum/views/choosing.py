@@ -67,7 +67,7 @@ def read_transcripts(
 
     transcripts = {}
     that_day = replace(selection, since=date, until=date, fields=_fields(dataset, selection.fields))
-    for stories in read_stories(inputs, selection=that_day, set_aside=set_aside):
+    for stories in read_stories(inputs, options=that_day, set_aside=set_aside):
         columns = stories.indexes.tolist(), stories.texts, stories.start_s.tolist(), stories.speakers
         sentences = [
             {"sentence_index": index, "text": text, "start_s": start_s, "speaker": speaker}

@@ -90,6 +90,21 @@ def test_a_worker_that_dies_halfway_through_its_answer_does_not_hang_the_run():
     assert not multiprocessing.active_children()
 
 
+ORPHANING = """
+import os, time
+from sdsum.workers import run_tasks
+list(run_tasks(lambda task: os.write(1, b"working\\n") and time.sleep(300), [0, 1], 2))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a lambda reaches a worker only by forking")
+def test_workers_end_with_their_parent():
+    with subprocess.Popen([sys.executable, "-c", ORPHANING], stdout=subprocess.PIPE) as parent:
+        assert [parent.stdout.readline() for _ in range(2)] == [b"working\n"] * 2
+        parent.kill()
+        parent.communicate(timeout=30)  # returns once no worker holds the pipe
+
+
 def test_watching_waits_for_half_written_files_and_stops_on_sigterm(archive, monkeypatch):
     whole = archive.add("b.avro", story("b", MAY_2)).read_bytes()
     (archive.input / "b.avro").unlink()

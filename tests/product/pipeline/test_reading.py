@@ -8,6 +8,8 @@ import pytest
 
 from sdsum.input import grouping, reading
 from sdsum.input.archive import read_stories
+from sdsum.input.date_records import add_up
+from sdsum.input.files import list_sources
 from sdsum.input.listing import AVRO, Scope
 from sdsum.input.options import Fields, ReadOptions
 from sdsum_core import inputs as limits
@@ -102,6 +104,27 @@ def test_untimed_stories_are_set_aside_when_seconds_count(archive):
     archive.add("a.avro", story("a", start_s=0.0, end_s=2.0), story("b", start_s=0.0, end_s=float("nan")))
     stories, [reject] = read(archive, timed_only=True)
     assert (stories.keys, reject.story_id) == (["2024-05-01/a"], "b")
+
+
+def test_small_files_that_are_decoded_together_give_what_each_gives_alone(archive, monkeypatch):
+    for number in range(6):
+        archive.add(f"channel={number % 2}/{number}.avro", story(f"b{number}", MAY_2), story(f"a{number}"))
+    archive.add("channel=0/keyless.avro", story(""), story("kept"))
+    archive.add("empty.avro")
+    days, sources = range(30_000), list_sources(Scope.of([archive.input], AVRO), Scope())
+
+    def read():
+        items = list(reading.read_pieces([p for s in sources for p in reading.pieces_of(s, days)], Fields()))
+        digests = reading.whole_files(item for item in items if isinstance(item, reading.FileDigest))
+        packed = [records for item in items if isinstance(item, list) for records in item]
+        grouped = grouping.group(packed)
+        files = [(d.path, d.keyless, add_up([d.totals])[["day", "digest"]].tolist()) for d in digests]
+        return len(packed), (files, grouped.sentences, grouped.files)
+
+    parts, together = read()
+    monkeypatch.setattr(reading, "SMALL_FILE_BYTES", 0)
+    more_parts, alone = read()
+    assert together == alone and parts < more_parts
 
 
 def test_a_file_that_is_damaged_late_gives_none_of_its_stories(archive, monkeypatch):

@@ -8,7 +8,17 @@ import pytest
 
 from sdsum.input.spill import temporary_spill
 from sdsum.storage.local import LocalStorage
-from tests.product.pipeline.archives import MAY_1, MAY_2, REFERENCE, TEXTS, reference, story, write_avro
+from tests.product.pipeline.archives import (
+    MAY_1,
+    MAY_2,
+    REFERENCE,
+    TEXTS,
+    reference,
+    rows_of,
+    schema_of,
+    story,
+    write_avro,
+)
 from tests.product.run.recordings import ingested, speech
 
 ONE_JOB = ("--", "--runner=FnApiRunner")
@@ -96,6 +106,16 @@ def test_new_ids_replace_the_old_and_rows_whose_input_is_gone_are_named(archive)
     assert set(archive.rows()) == {"old", "tv/new"}
     assert "1 story on 2024-05-01" in output and "--prune --since 2024-05-01 --until 2024-05-01" in output
     assert "--prune" not in archive.run("--prune", "--since", MAY_1, "--until", MAY_1)
+
+
+def test_a_story_that_another_zone_moves_leaves_its_old_date(archive):
+    late = [sentence | {"broadcast_date": "2024-05-01T23:00:00+00:00"} for sentence in told("late")]
+    types = {"story_id": "string", "broadcast_date": "string", "sentence_index": "int", "text": "string"}
+    archive.add("a.avro", late, schema=schema_of(**types))
+    archive.run("--timezone", "UTC")
+    output = archive.run("--timezone", "Asia/Taipei", "--force")
+    assert [row["broadcast_date"] for row in rows_of(archive.output)] == [str(MAY_2)]
+    assert "Retired 1 story" in output and "Still" not in output
 
 
 def test_a_new_setting_lets_no_fragment_in_and_names_what_is_left_behind(archive):
