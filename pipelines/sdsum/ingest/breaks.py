@@ -175,8 +175,8 @@ class Breaks:
         ):
             return
         words = list(WORD.finditer(self.text, first, stop))
-        starts = [*(word.start() for word in words), stop]
-        said = [0, *itertools.accumulate(1 if word[1] else 2 for word in words)]  # before each start
+        starts = [*map(re.Match.start, words), stop]
+        said = [0, *itertools.accumulate([1 if word[1] else 2 for word in words])]  # before each start
         done = 0
         while said[-1] - done > LONGEST_UNPUNCTUATED:
             latest = min(done + LONGEST_UNPUNCTUATED, said[-1] - _FRAGMENT)

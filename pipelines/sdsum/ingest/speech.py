@@ -16,6 +16,7 @@ from sdsum_core.text.sentences import CLOSERS, STOPS
 STORY_MARK, SPEAKER_MARK, MUSIC_MARK = "story_mark", "speaker_mark", "music_mark"
 
 CLAUSE_MARKS = "，、；：,;:،؛､"
+HOUR_S = 3600
 SYLLABLE_S = 0.2  # at the usual rate of broadcast speech
 # English words that leave a phrase unfinished.
 LINKING_WORDS = frozenset(

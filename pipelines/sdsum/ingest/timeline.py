@@ -112,7 +112,7 @@ def _joined_lines(text: str) -> str:
 
 
 def _spaced_clause(clause: re.Match[str]) -> str:
-    """Lines that soon reach a mark are one wrapped clause. Otherwise each is a clause, set off by a space."""
+    """Return lines that soon reach a mark as one wrapped clause, and others as clauses with spaces."""
     wrapped = clause[2] and len(clause[1]) <= _LONGEST_WRAPPED_CLAUSE
     return clause[0].replace("\n", "" if wrapped else " ")
 
@@ -159,7 +159,7 @@ def _matched(ours: str, words: Sequence[Span]) -> Iterator[tuple[int, Span]]:
     for step in Levenshtein.opcodes(ours, theirs, score_hint=64):
         if step.tag in ("equal", "replace"):
             sources[step.src_start : step.src_end] = owners[step.dest_start : step.dest_end]
-    for letter, (before, number) in enumerate(itertools.pairwise([None, *sources])):
+    for letter, (before, number) in enumerate(itertools.pairwise([-2, *sources])):
         if number != before:
             yield letter, words[number] if number >= 0 else Span("")
 
@@ -190,7 +190,7 @@ def _word_start(text: str, place: int) -> int:
 
 
 def _all_timed(units: list[Span], places: list[int], span: Span) -> list[Span]:
-    """Words without times share the time between their neighbours, each by its length."""
+    """Return the words, those without times sharing the time between their neighbours by length."""
     untimed = [number for number, unit in enumerate(units) if unit.start is None]
     for _, group in itertools.groupby(enumerate(untimed), lambda pair: pair[1] - pair[0]):
         run = [number for _, number in group]

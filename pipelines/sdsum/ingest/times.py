@@ -1,79 +1,17 @@
-"""Checks every format's times for their unit, order and origin.
+"""Checks the order and length of every format's spans and words.
 
-What is certain is converted, with a note. Anything else raises ValueError with the cause.
+What is certain is mended. Anything else raises ValueError with the cause.
 """
 
 import itertools
-import statistics
 from collections.abc import Callable, Sequence
 
-from sdsum.ingest.speech import SYLLABLE_S, Span, Track, syllables
+from sdsum.ingest.speech import HOUR_S, SYLLABLE_S, Span, Track, syllables
 
-HOUR_S, _DAY_S = 3600, 86400
+_DAY_S = 24 * HOUR_S
 _SLACK_S = 1.0  # recognisers' times overlap and stray by this much
 _JUMP_S = 5.0
 _STRAY_S = 60.0
-_PRE_ROLL_S, _LATEST_OPENING_S = 120, 600  # how far from its whole hour a tape's first words may be
-_SAMPLE = 500  # spans
-# How many of each unit make a second. Speech takes from a quarter to five times `SYLLABLE_S` a syllable.
-_UNITS = {
-    1000: "milliseconds",
-    100: "hundredths of a second",
-    10**6: "microseconds",
-    10**7: "ticks of 100 ns",
-}
-_UNITS |= {10**9: "nanoseconds"}
-_SLOWEST, _FASTEST = 50, 1 / 50  # times the usual length
-
-
-def unit_of(tracks: Sequence[Track], bare: bool) -> tuple[float, list[str]]:
-    """Return what to divide times by to make seconds, judging by the rate of speech, and a note if not 1.
-
-    Only `bare` numbers can be in another unit; times that are written as a clock's cannot.
-    """
-    spans = [part for track in tracks for span in track[:_SAMPLE] for part in _timed_parts(span)][:_SAMPLE]
-    lengths = [((span.end or 0) - (span.start or 0), syllables(span.text)) for span in spans]
-    if bare and not any(length > 0 for length, _ in lengths):
-        pairs = itertools.pairwise(spans)
-        lengths = [((after.start or 0) - (span.start or 0), syllables(span.text)) for span, after in pairs]
-    lengths = [(length, size) for length, size in lengths if length > 0 and size]
-    if not lengths:
-        return 1, []
-    slowness = statistics.median(length / size for length, size in lengths) / SYLLABLE_S
-    said = sum(size for _, size in lengths)
-    if _FASTEST <= slowness <= _SLOWEST or (slowness < 1 and not bare):
-        return 1, []
-    if bare and 1 / 4 <= slowness * 1000 <= 5:
-        return 1 / 1000, ["its times are seconds, where its format has milliseconds"]
-    for per_second, name in _UNITS.items() if bare else ():
-        # A recogniser may give a word or two a whole half minute, which looks like hundredths.
-        if 1 / 4 <= slowness / per_second <= 5 and (per_second > 100 or said >= 8 * len(lengths)):
-            return per_second, [f"its times are {name}, and were read as such"]
-    if (len(lengths) < 3 and slowness < 1) or 1 < slowness < 250 or (not bare and len(lengths) < 2):
-        return 1, []
-    raise ValueError(
-        f"its times give a word {2 * slowness * SYLLABLE_S:.3g} seconds, so their unit is not known; "
-        "write them in seconds or milliseconds"
-    )
-
-
-def _timed_parts(span: Span) -> Sequence[Span]:
-    return (
-        [span]
-        if span.start is not None
-        else [word for word in span.words[:_SAMPLE] if word.start is not None]
-    )
-
-
-def origin_of(tracks: Sequence[Track], hour_s: float) -> int:
-    """Return the whole hour, in seconds, at which a tape's timecode starts, such as 10:00:00; or 0."""
-    starts = sorted(span.start for track in tracks for span in track if span.start is not None)
-    if len(starts) > 2 and starts[0] < _JUMP_S and starts[1] > HOUR_S - _PRE_ROLL_S:
-        del starts[0]  # a label for the file, at zero
-    if not starts or not hour_s:
-        return 0
-    hour = int((starts[0] + _PRE_ROLL_S) // hour_s)
-    return hour * HOUR_S if starts[0] - _LATEST_OPENING_S <= hour * hour_s <= starts[-1] else 0
 
 
 def retimed(spans: Track, convert: Callable[[float], float]) -> list[Span]:
@@ -102,7 +40,7 @@ def in_order(spans: Sequence[Span], far_s: float = _STRAY_S) -> tuple[list[Span]
     if len(timed) < len(spans) or not _steps_back(spans, 0):
         return spans, []
     spans = _past_midnight(spans)
-    strays = [n for n in _strays(spans, far_s) if (spans[n - 1].end or 0) < (spans[n + 1].start or 0)]
+    strays = [n for n in _strays(spans, far_s) if _fits_between(*spans[n - 1 : n + 2])]
     for number in strays:
         before, after = spans[number - 1], spans[number + 1]
         start = min(before.end or before.start or 0, after.start or 0)
@@ -122,8 +60,9 @@ def with_lengths(spans: Sequence[Span]) -> list[Span]:
     """Return the spans, each with a time if any has one, and lasting about as long as it takes to say."""
     if all(span.start is span.end is None for span in spans):
         return list(spans)
-    later = [*(span.start for span in spans[1:]), None]
-    following = list(itertools.accumulate(reversed(later), lambda known, own: known if own is None else own))
+    following: list[float | None] = [None]  # the next start that is known, from the last span back
+    for span in reversed(spans[1:]):
+        following.append(following[-1] if span.start is None else span.start)
     mended: list[Span] = []
     for span, latest in zip(spans, reversed(following), strict=True):
         start = (mended[-1].end or 0 if mended else 0) if span.start is None else span.start
@@ -154,10 +93,10 @@ def _steps_back(spans: Sequence[Span], by_s: float) -> list[int]:
 
 
 def _past_midnight(spans: list[Span]) -> list[Span]:
-    """A clock that shows the time of day, or no hours, runs over to zero."""
+    """Return the spans running on where a clock passes midnight, or one without hours passes 59:59."""
     for number in _steps_back(spans, HOUR_S - 2 * _STRAY_S)[:100]:
         before, after = spans[number - 1].start or 0, spans[number].start or 0
-        for period_s, gap_s in ((_DAY_S, _LATEST_OPENING_S), (HOUR_S, _STRAY_S / 2)):
+        for period_s, gap_s in ((_DAY_S, 10 * _STRAY_S), (HOUR_S, _STRAY_S / 2)):
             if 0 < (after - before) % period_s <= gap_s and after % period_s < before % period_s:
                 spans[number:] = retimed(spans[number:], float(period_s).__add__)
                 break
@@ -172,6 +111,11 @@ def _strays(spans: Sequence[Span], far_s: float) -> list[int]:
         for number, (before, own, after) in enumerate(zip(starts, starts[1:], starts[2:], strict=False), 1)
         if before <= after and not before - far_s <= own <= after + far_s
     ]
+
+
+def _fits_between(before: Span, span: Span, after: Span) -> bool:
+    needed_s = min(SYLLABLE_S * syllables(span.text), abs((span.end or 0) - (span.start or 0)))
+    return (after.start or 0) - (before.end or before.start or 0) > needed_s / 2
 
 
 def _check_no_restart(spans: Sequence[Span]) -> None:

@@ -1,16 +1,17 @@
 """Reads a transcript's bytes into clean, timed speech. Its format is told by its shape, not its name."""
 
 import codecs
+import contextlib
 import dataclasses
 import re
 from collections.abc import Callable, Sequence
 
-from sdsum.ingest import times
+from sdsum.ingest import clocks, times
 from sdsum.ingest.cleaning.broken_characters import BROKEN
 from sdsum.ingest.cleaning.steps import cleaned
-from sdsum.ingest.formats import broadcast, ctm, json_shapes, segment_table, subtitles
+from sdsum.ingest.formats import ass, ctm, ebu_stl, json_shapes, scc, segment_table, subtitles, ttml
 from sdsum.ingest.formats.plain import read_plain
-from sdsum.ingest.speech import NotATranscript, Recording, Track, check_length
+from sdsum.ingest.speech import HOUR_S, NotATranscript, Recording, Track, check_length
 
 __all__ = ["MAX_TRANSCRIPT_BYTES", "SUFFIXES", "NotATranscript", "check_size", "is_table", "read_transcript"]
 
@@ -21,7 +22,7 @@ SUFFIXES = (*_JSON_SUFFIXES, ".ctm", *_CUE_SUFFIXES, ".sbv", ".csv", ".tsv", ".l
 
 MAX_TRANSCRIPT_BYTES = 256 << 20  # of JSON and CTM, which spend most of their bytes on times
 MAX_TEXT_BYTES = 64 << 20
-_MAX_LINES = 3_000_000
+_MAX_LINES = 2_000_000
 _HEAD = 1 << 16
 
 _MARKED_ENCODINGS = {
@@ -40,6 +41,7 @@ _NOT_TEXT = {
         "binary sound, video or a picture, not a transcript"
     ),
 }
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # of a terminal's saved output, around times and all
 _STORY_ID_KEY = re.compile(r'\s*\{(?=[^\n]*"story[ _-]?id"\s*:)', re.I)
 _STORY_ID_HEADING = re.compile(r'(?:[^\n]*[,;\t])?"?story[ _-]?id"?[,;\t]', re.I)
 _JSON_TEXT = re.compile(rb'"(?:text|transcript)": ?"[^"]*')
@@ -66,15 +68,17 @@ def check_size(head: bytes, size: int, suffix: str) -> None:
 def read_transcript(data: bytes, suffix: str, encoding: str) -> list[Recording]:
     """Return a file's recordings. Raise ValueError with the cause, or UnicodeError for a wrong encoding."""
     check_size(data[:_HEAD], len(data), suffix)
-    if broadcast.is_stl(data):
-        return [_checked(recording) for recording in broadcast.read_stl(data)]
+    if ebu_stl.is_stl(data):
+        return [_checked(recording) for recording in ebu_stl.read_stl(data)]
     content = _decoded(data, encoding)
     try:
         read = _reader_by_shape(content) or _reader_by_suffix(suffix)
         if read not in (json_shapes.read_json, ctm.read_ctm) and content.count("\n") > _MAX_LINES:
             raise ValueError(f"it is past the limit of {_MAX_LINES:,} lines; split it")
         return [_checked(recording) for recording in read(content)]
-    except ValueError:
+    except ValueError as error:
+        if isinstance(error, NotATranscript) and suffix != ".xml":  # such as a server's error page
+            raise ValueError(str(error)) from None
         if BROKEN.search(content, 0, _HEAD):  # a wrong encoding is the likelier cause
             raise UnicodeError from None
         raise
@@ -87,14 +91,12 @@ def _decoded(data: bytes, encoding: str) -> str:
     if len(data) > MAX_TEXT_BYTES:
         _check_json_text(data)
     encoding = _declared_encoding(data) or encoding
-    try:
-        utf8 = codecs.lookup(encoding).name == "utf-8"
-    except LookupError:
-        raise ValueError(f"it names an unknown encoding, {encoding}") from None
+    utf8 = codecs.lookup(encoding).name == "utf-8"
     content = data.decode(encoding, "surrogateescape" if utf8 else "strict")  # see `broken_characters`
     if content.count("\0") > len(content) / 10:  # UTF-16 without its mark, or no text at all
         raise UnicodeError
-    if not content or (content := _with_line_feeds(content)).isspace() or not content:
+    content = _with_line_feeds(_COLOUR.sub("", content) if "\x1b" in content else content)
+    if not content or content.isspace():
         raise ValueError("the file is empty")
     return content
 
@@ -102,7 +104,9 @@ def _decoded(data: bytes, encoding: str) -> str:
 def _declared_encoding(data: bytes) -> str | None:
     """Return the encoding that the file itself names. The option may be meant for the files beside it."""
     if declared := _XML_ENCODING.match(data):
-        return declared[1].decode()
+        with contextlib.suppress(LookupError, UnicodeError):
+            b"<".decode(name := declared[1].decode())
+            return name
     return next((name for mark, name in _MARKED_ENCODINGS.items() if data.startswith(mark)), None)
 
 
@@ -122,9 +126,9 @@ def _reader_by_shape(content: str) -> _Reader | None:
     head = content[:_HEAD].lstrip()
     shapes: Sequence[tuple[Callable[[str], object], _Reader]] = (
         (json_shapes.is_json, json_shapes.read_json),
-        (broadcast.is_xml, broadcast.read_ttml),
-        (broadcast.is_scc, broadcast.read_scc),
-        (broadcast.is_ass, broadcast.read_ass),
+        (ttml.is_xml, ttml.read_ttml),
+        (scc.is_scc, scc.read_scc),
+        (ass.is_ass, ass.read_ass),
         (segment_table.header_of, segment_table.read_segment_table),
         (subtitles.is_subtitles, subtitles.read_subtitles),
         (ctm.is_ctm, ctm.read_ctm),
@@ -156,15 +160,15 @@ def _checked(recording: Recording) -> Recording:
     for track in tracks:
         if len(_DATA.findall("".join([span.text[:_HEAD] for span in track[:100]]))) >= 2:
             raise ValueError("it has JSON where its speech should be; save only the recogniser's result")
-    per_second, notes = times.unit_of(tracks, bare=not recording.hour_s)
+    per_second, notes = clocks.unit_of(tracks, bare=not recording.hour_s)
     if per_second != 1:
         tracks = [times.retimed(track, lambda time: time / per_second) for track in tracks]
     results = list(map(cleaned, tracks))
     tracks = [spans for spans, _ in results]
     check_length(_characters(tracks))
     notes = [*recording.notes, *notes, *(note for _, found in results for note in found)]
-    if origin_s := recording.origin_s or times.origin_of(tracks, recording.hour_s):
-        shift_s = origin_s * recording.hour_s / times.HOUR_S
+    if origin_s := recording.origin_s or clocks.origin_of(tracks, recording.hour_s):
+        shift_s = origin_s * recording.hour_s / HOUR_S
         tracks = [times.retimed(track, lambda time: max(time - shift_s, 0)) for track in tracks]
         notes.append(f"its timecode {times.clock(origin_s)} was taken as the recording's start")
     return dataclasses.replace(recording, tracks=tracks, origin_s=origin_s, notes=notes)

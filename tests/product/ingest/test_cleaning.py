@@ -55,6 +55,7 @@ def test_marks_and_escapes_are_not_speech(cue):
         ["新华社（北京）报道。", "音乐节（第三届）开幕。"],
         ["-5 degrees tonight.", "The score was 2:1."],
         ["Mind the gap, please.", "Mind the gap, please.", "No.", "No. I will not."],
+        ["ROW THE BOAT HOME", "ROW THE BOAT HOME", "THEY SANG."],
         ["Thank you.", "Thank you very much.", "Good night.", "Good night to you all."],
         ["今天下雨 明天转晴 后天有雾。", "北京 上海 广州都有雨。"],
     ],

@@ -26,7 +26,7 @@ RUBY = '<span tts:ruby="container"><span tts:ruby="base">Rain</span><span tts:ru
 @pytest.mark.parametrize(
     "content",
     [
-        ttml(CLOCK),
+        '<?xml version="1.0" encoding="unheard-of"?>' + ttml(CLOCK),
         ttml(CLOCK, namespace="http://www.w3.org/2006/10/ttaf1"),
         f"<tt><body>{CLOCK}</body></tt>",
         ttml(TAPE, 'ttp:timeBase="smpte" ttp:frameRate="50"'),
@@ -134,8 +134,9 @@ def test_ssa():
         (scc(("00:00:01:00", "1c20 1c70 {} 1c2f", "RAIN")), "caption channel 1"),
         (stl(((0, 0, 1, 0), (0, 0, 2, 0), b"Rain", 255, 0))[:-5], "cut short"),
         (ASS.replace("0:00:02.50", "soon"), "ASS is damaged"),
+        (ASS.replace("Name, MarginL, MarginR, MarginV, Effect, ", ""), "ten usual columns"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_faults_name_their_cause(content, message):
     with pytest.raises(ValueError, match=message):

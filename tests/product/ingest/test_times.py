@@ -15,10 +15,12 @@ def words(*starts):
     ]
 
 
-@pytest.mark.parametrize("per_second", [1000, 10**6, 10**7])
+@pytest.mark.parametrize("per_second", [100, 1000, 10**6, 10**7])
 def test_another_unit_is_converted_with_a_note(per_second):
-    assert timed(segments(per_second)) == RAIN
-    assert "its times are" in recordings(segments(per_second))[0].notes[0]
+    document = segments(per_second)
+    document[0]["end"] += per_second // 10
+    assert timed(document) == [("Rain fell.", 1, 2.1, None), RAIN[1]]
+    assert "its times are" in recordings(document)[0].notes[0]
 
 
 def test_seconds_where_the_format_has_milliseconds():

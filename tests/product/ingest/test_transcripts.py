@@ -64,6 +64,7 @@ def test_text_with_starts_and_ends(form):
     "form",
     [
         "00:00:0{} {}\n",
+        "\x1b[32m00:00:0{}\x1b[0m {}\n",
         "0:0{}\n{}\n",
         "00:0{} - {}\n",
         "(00:0{}) {}\n",
@@ -156,6 +157,13 @@ def test_a_byte_order_mark_wins_over_the_option(encoding):
 def test_what_is_no_transcript_is_refused_for_what_it_is(content, message):
     with pytest.raises(ValueError, match=message):
         recordings(content, ".txt")
+
+
+def test_only_other_xml_is_passed_over():
+    for suffix in (".xml", ".json"):
+        with pytest.raises(ValueError, match="not TTML") as caught:
+            recordings("<html><body>502</body></html>", suffix)
+        assert isinstance(caught.value, transcripts.NotATranscript) == (suffix == ".xml")
 
 
 def test_a_huge_file_is_refused_from_its_size_alone():

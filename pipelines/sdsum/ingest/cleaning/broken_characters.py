@@ -15,7 +15,7 @@ _WHOLE_PER_BROKEN = 10
 
 
 def with_characters_mended(spans: Sequence[Span]) -> list[Span]:
-    """Raise UnicodeError if the bytes are more likely those of another encoding."""
+    """Return the spans with whole characters only. Raise UnicodeError if another encoding is likelier."""
     texts = [span.text for span in spans]
     if not BROKEN.search(whole := "".join(texts)):
         return [span for span in spans if span.text.strip("\ufffd ") or not span.text]

@@ -106,10 +106,9 @@ class _Reader:
 
     def _unless_label(self, found: re.Match[str]) -> str:
         inside = next(filter(None, found.groups())).strip()
-        before, after = (
-            _BRACKETED.sub("", part).strip()
-            for part in (found.string[: found.start()][-80:], found.string[found.end() :][:80])
-        )
+        text, (first, stop) = found.string, found.span()
+        before = _BRACKETED.sub("", text[max(first - 80, 0) : first]).strip()
+        after = _BRACKETED.sub("", text[stop : stop + 80]).strip()
         between = ends_with_stop(before) if before else not self.spans or ends_with_stop(self.spans[-1].text)
         alone = not before and not after
         square = found[0][0] == "["
@@ -128,7 +127,7 @@ class _Reader:
 
 
 def _is_sound(inside: str, square: bool, apart: bool) -> bool:
-    """Brackets inside a sentence may hold speech, so there every word must tell of a sound."""
+    """Return whether brackets name a sound. Inside a sentence, every word in them must do so."""
     if not any(map(str.isalnum, inside)):
         return not inside.strip(" ♪")
     if SPOKEN.search(inside) and not square:

@@ -37,7 +37,7 @@ def in_one_language(spans: Sequence[Span]) -> tuple[list[Span], list[str]]:
         paired = [False]
     if not any(paired):
         return list(spans), []
-    alone = Counter(next(iter(lines)) for lines in scripts if len(lines) == 1)
+    alone = Counter(_script(lines[""]) for lines in scripts if "" in lines)
     firsts = Counter(next(iter(lines)) for lines in itertools.compress(scripts, paired))
     script = (firsts + alone).most_common(1)[0][0]
     kept = []
@@ -47,15 +47,16 @@ def in_one_language(spans: Sequence[Span]) -> tuple[list[Span], list[str]]:
 
 
 def _showing(span: Span) -> object:
-    """Two cues with the same times are shown together."""
+    """Return a key that is equal for cues that are shown together."""
     return (span.start, span.end) if span.end and span.end != span.start else id(span)
 
 
 def _by_script(text: str) -> dict[str, str]:
+    """Return a cue's text in each of its two scripts, or all of it under an empty name."""
     lines = text.split("\n")
     if len(lines) == 1:
         if len(text) > 300 or text.count(" ") < 2 or not (parts := _ONE_LINE.fullmatch(text)):
-            return {_script(text): text}
+            return {"": text}
         lines = list(filter(None, parts.groups()))
     groups = [(script, "\n".join(group)) for script, group in itertools.groupby(lines, _script)]
     return dict(groups) if len(groups) == 2 and all(script for script, _ in groups) else {"": text}

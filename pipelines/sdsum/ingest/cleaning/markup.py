@@ -9,8 +9,7 @@ _TAGS = "b|i|u|s|c|v|p|em|strong|span|font|lang|ruby|rt|rb|div|mark|color|small|
 MARKUP = re.compile(
     r"<rt(?:[.\s][^<>]*)?>[^<]*+(?:<(?!/rt>|/ruby>|rt)[^<]*+)*+"  # a reading shown above the text
     rf"|</?(?:{_TAGS})(?:[.\s=][^<>]*)?>|<[\d:]+[.,]\d+>"
-    r"|\{\\[^{}]*\}|\{(?:/?[biu]|[ycfs]:[^{}]*)\}"  # of ASS, then of SubRip and MicroDVD
-    r"|\x1b\[[\d;]*m",  # whisper.cpp's colours
+    r"|\{\\[^{}]*\}|\{(?:/?[biu]|[ycfs]:[^{}]*)\}",  # of ASS, then of SubRip and MicroDVD
     re.I,
 )
 _LINE_BREAK = re.compile(r"<br ?/?>|\[br\]|(?<!\b[A-Z]:)(?:\\r)?\\[Nn]|[\x0b\x0c\x85\u2028\u2029]", re.I)
@@ -51,7 +50,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _gap(mark: re.Match[str]) -> str:
-    """A mark between two words that are written with spaces leaves a space."""
+    """Return a space for a mark between two words that are written with spaces, else nothing."""
     around = mark.string[max(mark.start() - 1, 0) : mark.start()] + mark.string[mark.end() : mark.end() + 1]
     visible = mark[0].isprintable() and mark[0] != "@@ "
     return " " if visible and len(around) == 2 and around.isascii() and around[1].isalnum() else ""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sdsum.ingest.speech import SYLLABLE_S, Span, divided, ends_with_stop, syllables
+from sdsum.ingest.speech import LINKING_WORDS, SYLLABLE_S, Span, divided, ends_with_stop, syllables
 from sdsum_core.text.script import UNSPACED
 
 _TOUCHING_S = 0.1
@@ -84,7 +84,7 @@ def _rolling(overlaps: Sequence[_Overlap]) -> list[bool]:
 
 
 def _is_sent_again(spans: Sequence[Span], number: int) -> bool:
-    """Whether a cue that equals the one before is the same showing, rather than words said twice."""
+    """Return whether a cue that equals the one before was only shown again, and not said again."""
     before, span = spans[number - 1], spans[number]
     gap_s = (span.start or 0) - (before.end or 0)
     if span.text != before.text or gap_s > _TOUCHING_S:
@@ -99,5 +99,6 @@ def _is_sent_again(spans: Sequence[Span], number: int) -> bool:
         return True
     # Half a sentence is not said twice over. More often than that is a loop, which `summarize` flags.
     around = [one.text for one in spans[max(number - 2, 0) : number + 3]]
-    unfinished = span.text[-1].isalnum() and any(map(ends_with_stop, around[-2:]))
+    goes_on = number + 1 < len(spans) and spans[number + 1].text[0].islower() and not span.text.islower()
+    unfinished = span.text[-1].isalnum() and (goes_on or span.text.split()[-1].lower() in LINKING_WORDS)
     return size >= 6 and unfinished and around.count(span.text) == 2

@@ -1,6 +1,7 @@
 """Mends the spaces in text, and the words and punctuation that the end of a cue has cut off."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Sequence
 
@@ -19,6 +20,7 @@ _NEEDLESS_SPACE = re.compile(
 _LONGEST_WORD = 2.6  # Han characters on average; what stands between spaces is a clause if it is longer
 _STRANDED = re.compile(r"[”」』）》，。！？、；]+|[,.!?]+[\"”]?(?![\w.])")
 _HYPHENATED = re.compile(rf"([^\W\d{UNSPACED}]+)([-‐\xad])$")
+_HYPHEN_AT_LINE_END = re.compile("[-‐\xad]\n")
 _FIRST_WORD = re.compile(rf"([^\W{UNSPACED}]+)[^\s{UNSPACED}]*")
 _LATIN_LETTER = re.compile("[a-zà-ɏа-я]", re.I)
 _BOUND_PREFIXES = frozenset("inter intro con com dis trans recon ad ac ap im".split())
@@ -30,7 +32,7 @@ _WHOLE_WORDS = LINKING_WORDS | FIRST_WORDS
 
 
 def with_cut_words_joined(spans: Sequence[Span]) -> list[Span]:
-    """Whisper starts each word with a space, so a segment without one goes on with the word before it."""
+    """Return the spans with cut words whole. Whisper starts each new word with a space."""
     if sum(span.text[:1] == " " for span in spans) < 0.5 * len(spans):
         return list(spans)
     joined = list(spans[:1])
@@ -54,7 +56,7 @@ def tidied(span: Span) -> Span:
 
 
 def without_stray_spaces(spans: Sequence[Span]) -> list[Span]:
-    """Spaces between Chinese characters or words are a recogniser's doing. Those between clauses stay."""
+    """Return the spans without spaces between Chinese characters or words. Those between clauses stay."""
     whole = "\n".join([span.text for span in spans])
     spaced = len(_INNER_SPACE.findall(whole))
     if not spaced and not _NEEDLESS_SPACE.search(whole):
@@ -79,10 +81,8 @@ def with_ends_mended(spans: Sequence[Span]) -> list[Span]:
 
     mended: list[Span] = []
     for span in spans:
-        if "\n" in span.text and re.search("[-‐\xad]\n", span.text):
-            span = span._replace(
-                text=functools.reduce(functools.partial(_lines_joined, vocabulary), span.text.split("\n"))
-            )
+        if _HYPHEN_AT_LINE_END.search(span.text):
+            span = span._replace(text=_with_lines_joined(span.text, vocabulary))
         before = mended[-1].text if mended else ""
         if before and not span.text[0].isalnum() and (stranded := _STRANDED.match(span.text)):
             _move(mended, before, span, stranded.end())
@@ -97,8 +97,12 @@ def with_ends_mended(spans: Sequence[Span]) -> list[Span]:
     return mended
 
 
-def _lines_joined(vocabulary: Callable[[], set[str]], before: str, line: str) -> str:
-    return (_word_start(before, line, vocabulary) or before + "\n") + line
+def _with_lines_joined(text: str, vocabulary: Callable[[], set[str]]) -> str:
+    lines = text.split("\n")
+    joined = (
+        _word_start(line, after, vocabulary) or line + "\n" for line, after in itertools.pairwise(lines)
+    )
+    return "".join(joined) + lines[-1]
 
 
 def _word_start(before: str, after: str, vocabulary: Callable[[], set[str]]) -> str | None:

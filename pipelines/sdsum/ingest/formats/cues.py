@@ -31,16 +31,22 @@ def seconds(time: str) -> float:
 
 
 def spans_of(cues: Sequence[Cue]) -> list[Span]:
-    if not any("<" in cue.text or "{" in cue.text for cue in cues):
-        return [Span(cue.text, cue.start, cue.end, cue.speaker) for cue in cues]
     spans = []
-    for bare, alike in itertools.groupby(cues, lambda cue: MARKUP.sub("", cue.text)):
-        for group in _highlighted(list(alike), bare):
+    for bare, alike in itertools.groupby(cues, _bare):
+        shown = list(alike)
+        if len(shown) == 1 and shown[0].text == bare:  # most cues
+            spans.append(Span(bare, shown[0].start, shown[0].end, shown[0].speaker))
+            continue
+        for group in _highlighted(shown, bare):
             cue = group[0]
             words = _highlighted_words(group, bare) if len(group) > 1 else _timed_words(cue)
             span = Span(bare, cue.start, group[-1].end, cue.speaker, words=words)
             spans += _voices(span, cue.text) if "<v" in cue.text else [span]
     return spans
+
+
+def _bare(cue: Cue) -> str:
+    return MARKUP.sub("", cue.text) if "<" in cue.text or "{" in cue.text else cue.text
 
 
 def _highlighted(cues: list[Cue], bare: str) -> Iterator[list[Cue]]:
@@ -75,7 +81,7 @@ def _voices(span: Span, marked: str) -> list[Span]:
 
 
 def _highlighted_words(group: list[Cue], bare: str) -> list[Span]:
-    """Each cue times the words up to the end of its mark."""
+    """Return the words that each cue newly marks, with that cue's times."""
     words, reached = [], 0
     for cue in group:
         places = _tag_places(cue)

@@ -31,7 +31,7 @@ def read_funasr(document: Json) -> list[Recording]:
 
 
 def _streamed(replies: list[Json]) -> list[Span]:
-    """In two passes, each `offline` reply replaces the `online` fragments before it."""
+    """Return a stream's speech. Each `offline` reply replaces the `online` fragments before it."""
     spans: list[Span] = []
     fragments = ""
     for reply in replies:

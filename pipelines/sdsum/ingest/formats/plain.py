@@ -2,10 +2,11 @@
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sdsum.ingest.formats.cues import seconds
-from sdsum.ingest.speech import Recording, Span, check_length
+from sdsum.ingest.speech import HOUR_S, Recording, Span, check_length
 from sdsum_core.text.sentences import STOPS
 
 _CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?:[.,:;]\d{1,6})?(?![\d:]\d)"
@@ -44,31 +45,36 @@ _CHARS_PER_STOP = 400  # with fewer stops than this, text counts as unpunctuated
 
 
 def read_plain(content: str) -> list[Recording]:
-    """An empty line ends a sentence. So does any line end, unless punctuation shows it to be a wrap."""
+    """Return a span for each line or stamp. A line ends a sentence, unless punctuation shows a wrap."""
     check_length(len(content), with_markup=True)
     punctuated = len(_STOP.findall(content)) * _CHARS_PER_STOP >= len(content)
     lines = [part for line in content.split("\n") for part in _cut_at_stamps(line)]
     spans: list[Span] = []
-    after_gap = False
+    wrapped: defaultdict[int, list[str]] = defaultdict(list)  # the further lines of stamped spans
+    after_gap = has_text = False
     for line, stamp in zip(lines, _stamps(lines), strict=True):
         if stamp:
             spans.append(_stamped(line, stamp, punctuated))
+            has_text = bool(spans[-1].text.strip())
         elif not line.strip() or (not spans and _SETTING.match(line)):
             pass
-        elif spans and spans[-1].start is not None and not (after_gap and spans[-1].text.strip()):
-            spans[-1] = spans[-1]._replace(text=f"{spans[-1].text}\n{line}")
+        elif spans and spans[-1].start is not None and not (after_gap and has_text):
+            wrapped[len(spans) - 1].append(line)
+            has_text = True
         else:
             spans.append(Span(line, opens_sentence=after_gap or not punctuated))
         after_gap = not line.strip()
+    for number, more in wrapped.items():
+        spans[number] = spans[number]._replace(text="\n".join([spans[number].text, *more]))
     sample = [span.text[:200] for span in spans[:200]]
     if len(sample) > 1 and len(_COLUMNS.findall("\n".join(sample))) > 0.6 * len(sample):
         raise ValueError("its lines hold times in a layout that is not read; export it as SRT or WebVTT")
     clock = any(":" in line for line in lines[:50])
-    return [Recording([spans], hour_s=3600 if clock else 0)]
+    return [Recording([spans], hour_s=HOUR_S if clock else 0)]
 
 
 def _cut_at_stamps(line: str) -> list[str]:
-    """A stamp at the end of a line is left there, since it may be the time at which the line ends."""
+    """Return the line cut before each stamp inside it. One at its end is the time at which it ends."""
     if "[" not in line[1:] or _TRAILING.search(line) or _AFTER_NAME.match(line):
         return [line]
     return [part for part in _INNER.split(line) if part.strip()]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sdsum.ingest.formats import fields
-from sdsum.ingest.speech import Recording
+from sdsum.ingest.speech import HOUR_S, Recording
 
 _TITLE_LINES = 10
 _MAX_HEADER_CHARS = 500
@@ -45,7 +45,7 @@ def read_segment_table(content: str) -> list[Recording]:
             raise ValueError(f"line {number}: {error}") from None
         spans.append(span._replace(speaker=None) if span.speaker == "?" else span)
     clock = any(":" in row[fields.keys_of(tuple(row)).start or ""] for _, row in rows[:1])
-    return [Recording([spans], hour_s=3600 if clock else 0)]
+    return [Recording([spans], hour_s=HOUR_S if clock else 0)]
 
 
 def _rows(content: str, header: Header) -> Iterator[tuple[int, dict[str, str]]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from sdsum.ingest.formats.cues import TIME, Cue, seconds, spans_of
-from sdsum.ingest.speech import Recording
+from sdsum.ingest.speech import HOUR_S, Recording
 
 TIMING = re.compile(rf"^[^\S\n]*({TIME})[^\S\n]*-+>[^\S\n]*({TIME})(?!\S)", re.M)
 _DAMAGED_TIMING = re.compile(
@@ -16,7 +16,7 @@ _LANGUAGE = re.compile(r"^Language:\s*([\w-]+)", re.M)
 
 
 def is_subtitles(head: str) -> bool:
-    """Times with text on the same line are those of plain text."""
+    """Return whether the text has cues. Times with speech on the same line are stamps in plain text."""
     timing = TIMING.search(head)
     rest = head[timing.end() :].partition("\n")[0].split() if timing else []
     return head.startswith("WEBVTT") or bool(timing and all(":" in setting for setting in rest))
@@ -25,7 +25,7 @@ def is_subtitles(head: str) -> bool:
 def read_subtitles(content: str) -> list[Recording]:
     first = TIMING.search(content)
     language = _LANGUAGE.search(content, 0, first.start() if first else len(content))
-    return [Recording([spans_of(list(_cues(content)))], language[1] if language else None, hour_s=3600)]
+    return [Recording([spans_of(list(_cues(content)))], language[1] if language else None, hour_s=HOUR_S)]
 
 
 def _cues(content: str) -> Iterator[Cue]:

@@ -49,7 +49,7 @@ def read_deepgram(document: Json) -> list[Recording]:
 
 
 def _recording(document: Json) -> Recording:
-    listed = next((document[key] for key in LIST_KEYS if document.get(key)), [])
+    listed: Json = next((document[key] for key in LIST_KEYS if document.get(key)), [])
     segments = [_segment(segment) for segment in listed]
     if not segments:
         has_text = fields.keys_of(tuple(document)).text
