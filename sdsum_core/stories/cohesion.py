@@ -1,12 +1,12 @@
 """Lexical cohesion: how far the speech before each sentence shares its words and topic with what follows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
-from sdsum_core.arrays import Floats, Ints
-from sdsum_core.stories.units import Units, slots
+from sdsum_core.arrays import Bools, Floats
+from sdsum_core.stories.topics import Topics
+from sdsum_core.stories.units import Units
 
 # Amounts of speech before and after a gap, as `Units.places` counts them. About 5 are said in a second.
 _WINDOWS = [
@@ -25,41 +25,11 @@ _PASSAGE = 400
 _NEVER = 10**9
 
 
-@dataclass(frozen=True)
-class Topics:
-    """What is known of terms from a large body of news."""
+class Cohesion:
+    """Each term's links to the last time that it was said and to the next, and each sentence's topic.
 
-    rarity: Ints  # a hash table of inverse document frequencies, from 0 to 255
-    keys: Ints  # the upper halves of the hashes of the terms that have vectors, ascending
-    vectors: Ints  # from latent semantic analysis, in 8 bits
-
-    def weights(self, terms: Ints) -> Floats:
-        return (self.rarity[slots(terms, len(self.rarity))] / 255) ** 2
-
-    def totals(self, units: Units) -> Floats:
-        """Return the sum of the terms' vectors before each sentence, and in all."""
-        ends, terms = units.terms
-        keys = (terms >> np.uint64(32)).astype(np.uint32)
-        rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        known = self.keys[rows] == keys
-        totals = np.zeros((known.sum() + 1, self.vectors.shape[1]), np.int32)
-        np.cumsum(self.vectors[rows[known]], axis=0, dtype=np.int32, out=totals[1:])
-        return totals[np.searchsorted(ends[known], units.starts)]
-
-
-def cohesion(units: Units, topics: Topics) -> Floats:
-    """Return a row of measures for each sentence, in time that is linear in the recording's length."""
-    chains = _Chains(units, topics)
-    columns = [
-        *chains.shared_across_gaps(),
-        *chains.repeated_from_sentences(),
-        *_topic_likeness(units, topics),
-    ]
-    return np.column_stack(columns).astype(np.float32)
-
-
-class _Chains:
-    """Each term's links to the last time that it was said, and to the next."""
+    Every measure takes time that is linear in the recording's length.
+    """
 
     def __init__(self, units: Units, topics: Topics):
         ends, terms = units.terms
@@ -70,13 +40,24 @@ class _Chains:
         is_new[1:] = terms[1:] != terms[:-1]
         self.since = np.where(is_new, _NEVER, np.diff(self.place, prepend=0))
         self.until = np.roll(self.since, -1)
-        self.weight = topics.weights(terms)
+
+        self.weight, vector_rows = topics.look_up(terms)
         # A term that comes up again and again, such as the station's name, says little about any one story.
         term = np.cumsum(is_new) - 1
         returns = np.bincount(term, self.since > _PASSAGE)[term] / max(1, self.edges[-1] / 20_000)
         self.local_weight = self.weight / np.maximum(returns, 1)
 
-    def shared_across_gaps(self) -> Iterator[Floats]:
+        said = np.zeros((len(units.keys) + 1, topics.vectors.shape[1]), np.int8)
+        said[ends] = topics.vectors[vector_rows]
+        self.topic = np.add.reduceat(said, units.starts[:-1], dtype=np.float32)
+        self.topic[np.diff(units.starts) == 0] = 0
+
+    def measures(self) -> Floats:
+        """Return a row of measures for each sentence, of the speech around its start."""
+        columns = [*self._shared_across_gaps(), *self._repeated_from_sentences(), *self._topic_likeness()]
+        return np.column_stack(columns).astype(np.float32)
+
+    def _shared_across_gaps(self) -> Iterator[Floats]:
         """Yield, for each window, the weight of the terms that are on both sides of each sentence's start."""
         gaps = self.edges[:-1]
         for weight in (self.weight, self.local_weight):
@@ -93,7 +74,7 @@ class _Chains:
                 right = said[np.minimum(gaps + after, len(said) - 1)] - said[gaps]
                 yield 4 * np.sqrt(np.maximum(np.cumsum(steps)[gaps], 0) / np.sqrt((left + 1) * (right + 1)))
 
-    def repeated_from_sentences(self) -> Iterator[Floats]:
+    def _repeated_from_sentences(self) -> Iterator[Floats]:
         """Yield the shares of each sentence's terms that are said shortly before, after, or far off."""
         count = len(self.edges) - 1
         total = np.bincount(self.sentence, self.weight, count)
@@ -103,7 +84,7 @@ class _Chains:
         since, until = self.since[is_first], self.until[is_last]
         sentence, weight = self.sentence[is_first], self.weight[is_first]
 
-        def share(chosen: Ints) -> Floats:
+        def share(chosen: Bools) -> Floats:
             return 2 * np.sqrt(np.bincount(sentence, weight * chosen, count) / (total + 1))
 
         yield 4 * total / (np.diff(self.edges) + 5)
@@ -116,28 +97,25 @@ class _Chains:
         yield share((since > 250) & (until > 250) & (until < 20_000))
         yield share((since > 250) & (until > 250) & (since < 20_000))
 
-
-def _topic_likeness(units: Units, topics: Topics) -> Iterator[Floats]:
-    totals, edges = topics.totals(units), units.edges
-    here = np.arange(len(edges) - 1)
-
-    def direction(first: Ints, stop: Ints) -> Floats:
-        vectors = (totals[stop] - totals[first]).astype(np.float32)
-        return vectors / (np.sqrt(np.vecdot(vectors, vectors))[:, None] + 50)
-
-    sizes = {size for window in _WINDOWS for size in window}
-    left = {
-        size: direction(_nearest(edges, edges[:-1] - size).clip(0, (here - 1).clip(0)), here)
-        for size in sizes
-    }
-    right = {size: direction(here, _nearest(edges, edges[:-1] + size).clip(here + 1)) for size in sizes}
-    for before, after in _WINDOWS:
-        yield 2 * np.vecdot(left[before], right[after])
-    own = direction(here, here + 1)
-    for size in (80, 300):
-        yield 2 * np.vecdot(own, left[size])
-        yield 2 * np.append(np.vecdot(own[:-1], right[size][1:]), 0)
+    def _topic_likeness(self) -> Iterator[Floats]:
+        """Yield the cosines of the topics before and after each sentence's start, and of its own."""
+        totals = np.vstack([np.zeros_like(self.topic[:1]), np.cumsum(self.topic, axis=0, dtype=float)])
+        here, middles = np.arange(len(self.topic)), (self.edges[1:] + self.edges[:-1]) / 2
+        left, right = {}, {}
+        for size in {size for window in _WINDOWS for size in window}:
+            first = np.searchsorted(middles, self.edges[:-1] - size).clip(0, (here - 1).clip(0))
+            stop = np.searchsorted(middles, self.edges[:-1] + size).clip(here + 1)
+            left[size] = _directions(totals[:-1] - totals[first])
+            right[size] = _directions(totals[stop] - totals[:-1])
+        for before, after in _WINDOWS:
+            yield 2 * np.vecdot(left[before], right[after])
+        own = _directions(self.topic)
+        for size in (80, 300):
+            yield 2 * np.vecdot(own, left[size])
+            yield 2 * np.append(np.vecdot(own[:-1], right[size][1:]), 0)
 
 
-def _nearest(edges: Ints, places: Ints) -> Ints:
-    return np.searchsorted((edges[1:] + edges[:-1]) / 2, places)
+def _directions(vectors: Floats) -> Floats:
+    """Return the rows at about unit length; those of very few words stay shorter."""
+    vectors = vectors.astype(np.float32)
+    return vectors / (np.sqrt(np.vecdot(vectors, vectors))[:, None] + 50)

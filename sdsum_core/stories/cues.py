@@ -7,7 +7,9 @@ import numpy as np
 from sdsum_core.arrays import Floats, Ints, offsets
 from sdsum_core.stories.units import Units, mix, slots
 
-CUES = ("opens", "closes", "introduces", "headlines", "advert", "link")
+# What a sentence may do: start a story, end a segment, lie near a story's start, near a segment's end or deep
+# inside a story, or be of another kind.
+CUES = ("opens", "closes", "introduces", "concludes", "continues", "headlines", "advert", "link")
 
 # The n-grams at a sentence's two ends are told apart by these zones of distance from the end.
 _ZONES = np.array([0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4])

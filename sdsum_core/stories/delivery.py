@@ -46,12 +46,22 @@ def _timing(recording: Stories, units: Units) -> list[Floats]:
 def _voices(recording: Stories, units: Units) -> list[Floats]:
     numbers: dict[str | None, int] = {}
     speaker = np.array([numbers.setdefault(name, len(numbers)) for name in recording.speakers])
-    turn = (np.diff(speaker, prepend=0) != 0) | (recording.feature("speaker_mark") > 0)
+    is_named = speaker != numbers.get(None, -1)
+    # Captions may name a speaker now and then, which tells nothing of the other changes of speaker.
+    has_names = len(numbers) > 1 and is_named.mean() > 0.5
+    turn = (has_names & (np.diff(speaker, prepend=0) != 0)) | (recording.feature("speaker_mark") > 0)
     # A presenter is heard all through a programme, and a reporter or a guest in one story.
     first, last = np.full(len(numbers), units.edges[-1]), np.zeros(len(numbers), np.int64)
     np.minimum.at(first, speaker, units.edges[:-1])
     np.maximum.at(last, speaker, units.edges[1:])
     presence = ((last - first) / np.clip(units.edges[-1], 1, _HALF_AN_HOUR / 2)).clip(0, 1)[speaker]
-    pitch = recording.feature("pitch_mean").clip(1)
+    pitch = recording.feature("pitch_mean").clip(1, 10_000)
     rise = np.nan_to_num(np.diff(np.log2(pitch), prepend=np.nan)).clip(-0.5, 0.5)
-    return [turn, turn.any(), len(numbers) > 1, presence * (len(numbers) > 1), 4 * rise]
+    speakers = [
+        turn,
+        min(1, 6 * turn.mean()),
+        has_names,
+        presence * has_names,
+        is_named & (is_named.mean() <= 0.5),
+    ]
+    return [*speakers, recording.feature("music_mark") > 0, 4 * rise]

@@ -5,31 +5,34 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sdsum_core.arrays import Floats
-from sdsum_core.inputs import Sentence, Stories
+from sdsum_core.arrays import Floats, Ints
+from sdsum_core.inputs import Sentence, Stories, sentences_of
 from sdsum_core.model import Model
 from sdsum_core.stories.delivery import delivery
 from sdsum_core.stories.habits import PART, Habits, habit_inputs
-from sdsum_core.stories.search import RunningOrder, best_cut
+from sdsum_core.stories.search import Cut, RunningOrder, best_cut
 from sdsum_core.stories.segments import ADVERT, KINDS, STORY, Segment
 from sdsum_core.stories.units import Units
 from sdsum_core.stories.weights import Weights, normalised
 
 _MARKED, _UNMARKED = 8.0, -2.0  # the least log odds at a captioner's story mark, and what its absence adds
-_KIND_WEIGHT = 0.02  # for each unit of speech
+_KIND_WEIGHT = 0.03  # for each unit of speech
+_STORY_HANDICAP = 0.7  # in log odds; where the networks are unsure of a kind, they lean to the commonest
+_LEAST_EVIDENCE = 1.3  # -log of the chance that every boundary is false: about 1 in 4
+_TOO_LONG, _LONGEST_PART, _SHORTEST_PART = 4500, 1800, 400  # amounts of speech: about 15, 6 and 1 1/2 minutes
+_LEAST_TO_DIVIDE = -4.0  # log odds
 
 
 class StoryFinder:
     """Finds the stories in a recording. `model`, or its folder, may hold the habits of a station."""
 
     def __init__(self, model: Model | str | os.PathLike[str] | None = None):
-        if not (model is None or isinstance(model, Model)):
-            model = Model.load(model)
-        self._habits = model.part(PART, Habits) if model and PART in model else None
+        loaded = Model.empty() if model is None else Model.of(model)
+        self._habits = loaded.part(PART, Habits) if PART in loaded else None
 
     def find(self, sentences: Iterable[str | Sentence]) -> list[Segment]:
         """Return the segments that cover these sentences, in order. A recording of one story gives one."""
-        recording = Stories.of([sentences])
+        recording = Stories.of([sentences_of(sentences)])
         return self.cut(recording, Units.of(recording.texts)) if recording.texts else []
 
     def cut(self, recording: Stories, units: Units) -> list[Segment]:
@@ -47,16 +50,50 @@ class StoryFinder:
 def segments_of(scores: Floats, recording: Stories, units: Units, order: RunningOrder) -> list[Segment]:
     """Return the best cut by these scores, which are laid out as `Weights.scores` gives them."""
     boundary, kinds = scores[:, 0], normalised(scores)[:, 1:]
+    kinds[:, STORY] -= _STORY_HANDICAP
     if (marked := recording.feature("story_mark") > 0)[1:].any():
         # One or two marks don't show that the captioner marks every story.
         boundary = np.where(marked, np.maximum(boundary, _MARKED), boundary + _UNMARKED * (marked.sum() > 2))
     cut = best_cut(boundary, kinds * (np.diff(units.edges) * _KIND_WEIGHT)[:, None], units.edges, order)
-    found = [kind for _, kind in cut]
-    if found.count(STORY) < 2 and not (STORY in found and ADVERT in found):
+    # Talks and meetings may be of any length. A programme has several stories, or greets and signs off.
+    others = units.edges[:-1][kinds.argmax(axis=1) != STORY]
+    is_framed = len(others) and others[0] < _SHORTEST_PART and others[-1] > units.edges[-1] - _SHORTEST_PART
+    added = []
+    if is_framed or sum(kind == STORY for _, kind in cut) > 2:
+        added = _divisions(cut, boundary, units.edges)
+    if not added and _is_one_story(cut, boundary):
         return [Segment(0, len(boundary) - 1)]
+    cut = sorted(cut + added)
     stops = [first for first, _ in cut[1:]] + [len(boundary)]
     confidence = np.exp(-np.logaddexp(0, -boundary))
     return [
         Segment(first, stop - 1, KINDS[kind], round(float(confidence[first]), 3) if first else 1.0)
         for (first, kind), stop in zip(cut, stops, strict=True)
     ]
+
+
+def _is_one_story(cut: Cut, boundary: Floats) -> bool:
+    """Return whether the cut shows too little for the recording to be a programme."""
+    kinds = [kind for _, kind in cut]
+    if STORY not in kinds or (kinds.count(STORY) == 1 and ADVERT not in kinds):
+        return True
+    return np.logaddexp(0, boundary[[first for first, _ in cut[1:]]]).sum() < _LEAST_EVIDENCE
+
+
+def _divisions(cut: Cut, boundary: Floats, edges: Ints) -> Cut:
+    """Return further segments that divide very long stories at their likeliest gaps.
+
+    A host who talks freely drifts from topic to topic, so that no one gap stands out.
+    """
+    spans = zip(cut, [*(first for first, _ in cut[1:]), len(boundary)], strict=True)
+    long = [(a, b) for (a, kind), b in spans if kind == STORY and edges[b] - edges[a] > _TOO_LONG]
+    added = []
+    while long:
+        first, stop = long.pop()
+        low, high = np.searchsorted(edges, [edges[first] + _SHORTEST_PART, edges[stop] - _SHORTEST_PART])
+        if edges[stop] - edges[first] > _LONGEST_PART and low < high:
+            gap = int(low + boundary[low:high].argmax())
+            if boundary[gap] > _LEAST_TO_DIVIDE:
+                added.append((gap, STORY))
+                long += [(first, gap), (gap, stop)]
+    return added

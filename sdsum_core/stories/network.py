@@ -1,6 +1,8 @@
 """A small convolutional network that weighs each sentence's evidence together with its neighbours'."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +33,31 @@ class Network:
         if trace is not None:
             trace.append(state)
         return state @ self.exit[:-1] + self.exit[-1]
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Networks whose outputs are averaged. Each array holds one of `Network`'s for each, in 16 bits."""
+
+    entries: Floats
+    layers: Floats
+    exits: Floats
+
+    @staticmethod
+    def of(networks: Sequence[Network]) -> Ensemble:
+        return Ensemble(
+            *(np.array(arrays, np.float16) for arrays in zip(*map(astuple, networks), strict=True))
+        )
+
+    @cached_property
+    def _networks(self) -> list[Network]:
+        return list(map(Network, *(array.astype(np.float32) for array in astuple(self)), strict=True))
+
+    def run(self, inputs: Floats) -> Floats:
+        """Return the mean outputs for the sentences of one recording."""
+        return np.mean(
+            [network.run(inputs, np.zeros(len(inputs), np.int8)) for network in self._networks], axis=0
+        )
 
 
 def shifted(rows: Floats, recording: Ints, by: int) -> Floats:

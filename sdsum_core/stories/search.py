@@ -11,6 +11,8 @@ _OPEN_SEGMENTS = 24  # the starts that are kept in play; this keeps the search l
 _LEAST_LOG_ODDS = -5.5  # a gap below this is cut only if the likeliest kind changes there
 LENGTH_STEPS = 32
 
+type Cut = list[tuple[int, int]]  # each segment's first sentence and kind
+
 
 def length_step(sizes: Ints) -> Ints:
     """Return the bin of each amount of speech: two bins for each doubling."""
@@ -25,8 +27,8 @@ class RunningOrder:
     transitions: Floats  # by the kind before it and its own
 
 
-def best_cut(boundary: Floats, kinds: Floats, edges: Ints, order: RunningOrder) -> list[tuple[int, int]]:
-    """Return each segment's first sentence and kind.
+def best_cut(boundary: Floats, kinds: Floats, edges: Ints, order: RunningOrder) -> Cut:
+    """Return the cut with the highest score.
 
     A cut scores `boundary` for each sentence that starts a segment, and `kinds` for each sentence's kind.
     `edges` is the amount of speech before each sentence, and in all.

@@ -9,11 +9,12 @@ from sdsum_core.arrays import Floats
 from sdsum_core.inputs import Stories
 from sdsum_core.manifest import BUILTIN_FOLDER
 from sdsum_core.model import Model
-from sdsum_core.stories.cohesion import Topics, cohesion
+from sdsum_core.stories.cohesion import Cohesion
 from sdsum_core.stories.cues import Cues
 from sdsum_core.stories.delivery import delivery
-from sdsum_core.stories.network import Network
+from sdsum_core.stories.network import Ensemble
 from sdsum_core.stories.search import RunningOrder
+from sdsum_core.stories.topics import Topics
 from sdsum_core.stories.units import Units
 
 FINDER_FOLDER = BUILTIN_FOLDER / "finder"
@@ -23,7 +24,7 @@ FINDER_FOLDER = BUILTIN_FOLDER / "finder"
 class Weights:
     topics: Topics
     cues: Cues
-    networks: Network  # each array has a further first axis, for the networks whose outputs are averaged
+    networks: Ensemble
     order: RunningOrder
 
     @staticmethod
@@ -33,16 +34,12 @@ class Weights:
 
     def scores(self, recording: Stories, units: Units) -> Floats:
         """Return for each sentence the log odds of a boundary before it, and each kind's log chance."""
-        inputs, networks = evidence(recording, units, self.cues, self.topics), self.networks
-        members = map(Network, networks.entry, networks.layers, networks.exit, strict=True)
-        return normalised(
-            np.mean([one.run(inputs, np.zeros(len(inputs), np.int8)) for one in members], axis=0)
-        )
+        return normalised(self.networks.run(evidence(recording, units, self.cues, self.topics)))
 
 
 def evidence(recording: Stories, units: Units, cues: Cues, topics: Topics) -> Floats:
-    """Return the network's inputs, a row for each sentence."""
-    return np.hstack([cues.scores(units) / 3, cohesion(units, topics), delivery(recording, units)])
+    """Return the networks' inputs, a row for each sentence."""
+    return np.hstack([cues.scores(units) / 3, Cohesion(units, topics).measures(), delivery(recording, units)])
 
 
 def normalised(scores: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""Makes the built-in story finder, and measures it."""
