@@ -17,8 +17,11 @@ from sdsum_core.scoring.comparison import paired_gain
 from sdsum_core.seen import Seen
 from sdsum_core.selection.budget import budget_for, in_order
 from sdsum_core.settings import Limit
+from sdsum_core.stories import habits
+from sdsum_core.stories.programmes import ProgrammeSample
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.training import peaks
+from sdsum_core.training.boundaries import BoundaryTraining, learn_habits
 from sdsum_core.training.folds import Folds
 from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.rankers import RankerTrainer, rankers_of
@@ -37,6 +40,7 @@ class Training:
     referenced: int  # stories of the sample
     validation: dict[str, Floats]  # by method: a row of `ROUGE_COLUMNS` for each story judged
     inherited: list[str]  # the rankers that are the base model's
+    boundaries: BoundaryTraining | None  # None if the archive has too few programmes
 
 
 def train(
@@ -49,7 +53,8 @@ def train(
 
     `base` is the model to start from and fall back on: the built-in one, or None to start from nothing.
     """
-    sample = draw(archive, options.sample_chars)
+    programmes = ProgrammeSample()
+    sample = draw(programmes.passing(archive) if base else archive, options.sample_chars)
     has_reference = np.array([any(r.text.strip() for r in given) for given in sample.stories.references])
     report(f"segmenting {len(sample.stories):,} stories")
     folds = Folds.of(sample.stories.take(np.flatnonzero(has_reference)), options.segmenter)
@@ -73,12 +78,22 @@ def train(
             trainer = RankerTrainer(model.part("tfidf", Vocabulary), base, options.labelling, report)
             learned, scores = trainer.train(options.rankers, folds)
             validation |= scores
+        report("learning story boundaries")
+        boundaries = learn_habits(programmes.programmes())
+        if boundaries and boundaries.habits:
+            model = model.with_parts({habits.PART: boundaries.habits})
 
     rankers = rankers_of(base) | learned
     model = with_trained(model, rankers).with_default(*_default(validation, "min-risk" in rankers))
     inherited = [method for method in rankers if method not in learned]
     return Training(
-        model, sample.archive_size, len(sample.stories), has_reference.sum(), validation, inherited
+        model,
+        sample.archive_size,
+        len(sample.stories),
+        has_reference.sum(),
+        validation,
+        inherited,
+        boundaries,
     )
 
 

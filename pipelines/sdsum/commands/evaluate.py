@@ -1,5 +1,5 @@
 import re
-from pathlib import Path
+from collections import deque
 
 import click
 
@@ -7,11 +7,20 @@ from sdsum.commands.options import read_options
 from sdsum.commands.train import WITHOUT_GENSIM
 from sdsum.console import note, printable, steps
 from sdsum.input.options import ReadOptions
-from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, write_text
+from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, check_destinations, write_text
 from sdsum.views.evaluation.problems import InputProblems
 from sdsum_core.errors import UsageError
 from sdsum_core.registry import has_gensim
 from sdsum_core.settings import Limit, RougeUnit
+
+_NOTHING_TO_SCORE = (
+    "there is nothing to score: give --references for summaries, or programmes that are cut into stories "
+    "(stories that share a recording, or a channel and a date)"
+)
+_ALL_TRAINED_ON = (
+    "the model was trained on every programme, so they cannot test it; "
+    "cross-validate with --folds 5, or give other programmes"
+)
 
 
 def _pattern(given: str) -> re.Pattern[str]:
@@ -23,7 +32,9 @@ def _pattern(given: str) -> re.Pattern[str]:
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
-@click.option("--references", metavar="PATH", multiple=True, required=True, help="Reference summaries.")
+@click.option(
+    "--references", metavar="PATH", multiple=True, help="Reference summaries, to judge summaries by."
+)
 @click.option("--model", metavar="DIR", default="builtin", help="A folder from `sdsum train`, or `builtin`.")
 @click.option(
     "--methods",
@@ -62,10 +73,10 @@ def evaluate(
     html_file: str | None,
     selection: ReadOptions,
 ) -> None:
-    """Compare methods, lead and the oracle on your own references.
+    """Score summaries against your references, and found stories against your programmes.
 
-    Stories that the model was trained on are left out. To judge what training on these stories would
-    give, use --folds.
+    Methods are shown beside lead and the oracle, and the story finder beside TextTiling. What the
+    model was trained on is left out. To judge what training on this input would give, use --folds.
     """
     limit = Limit.given(ratio, max_sentences, max_chars, max_seconds) or Limit()
     names = " ".join(methods).replace(",", " ").split()
@@ -73,53 +84,54 @@ def evaluate(
         raise UsageError("--methods is empty; name some, or leave it out for all")
     if group_by and not folds:
         raise UsageError("--group-by shapes the folds; give --folds too")
-    _check_outputs([file for file in (json_file, html_file) if file is not None], [*inputs, *references])
+    if not references and (names or group_by):
+        raise UsageError(f"{'--methods' if names else '--group-by'} is for summaries; give --references too")
+    reports = [file for file in (json_file, html_file) if file is not None]
+    check_destinations(reports, [*inputs, *references], folders=[] if model == "builtin" else [model])
 
     from sdsum.input.archive import read_stories
+    from sdsum.storage.models import load_model
     from sdsum.views.evaluation.document import as_json
     from sdsum.views.evaluation.page import as_page
     from sdsum.views.evaluation.table import table_lines
+    from sdsum_core.evaluation import held_out
+    from sdsum_core.evaluation.boundaries import evaluate_boundaries
     from sdsum_core.model import Model
+    from sdsum_core.stories.programmes import ProgrammeSample
 
-    loaded, problems = Model.builtin() if model == "builtin" else Model.load(model), InputProblems()
+    loaded, problems, programmes = load_model(model), InputProblems(), ProgrammeSample()
     timed_only = limit.max_seconds is not None
-    archive = read_stories(
-        inputs, references, selection, timed_only, problems.rejects.append, problems.no_story
+    archive = programmes.passing(
+        read_stories(inputs, references, selection, timed_only, problems.rejects.append, problems.no_story)
     )
     try:
         with steps() as report:
-            if folds:
+            if not references:
+                found = None
+                deque(archive, maxlen=0)
+            elif folds:
                 from sdsum_core.evaluation.cross_validation import FoldOptions, cross_validate
 
                 fold_options = FoldOptions(folds, Model.builtin(), loaded.segmenter, group_by)
                 found = cross_validate(archive, fold_options, names, limit, rouge_unit, report)
             else:
-                from sdsum_core.evaluation import held_out
-
                 found = held_out.evaluate(archive, loaded, names, limit, rouge_unit, report)
+            boundaries = evaluate_boundaries(programmes, loaded, folds, report)
     finally:
         for line in problems.fault_lines():
             note(line)
 
-    if folds and not has_gensim() and (not names or "default" in found.results):
+    if not found and not (boundaries and boundaries.programmes):
+        raise UsageError(_ALL_TRAINED_ON if boundaries else _NOTHING_TO_SCORE)
+    if folds and found and "default" in found.results and not has_gensim():
         note(WITHOUT_GENSIM)
-    for line, style in table_lines(found, problems):
+    for line, style in table_lines(found, problems, boundaries):
         styled = click.style(printable(line), bold=style == "strong", dim=style == "faint")
         click.echo(styled, err=STANDARD_OUTPUT in (json_file, html_file))
     for file, render in ((json_file, as_json), (html_file, as_page)):
         if file is not None:
-            write_text(file, render(found, problems))
+            write_text(file, render(found, problems, boundaries))
             if file != STANDARD_OUTPUT:
                 note(f"Wrote {file}")
     if problems.rejects:
         raise click.exceptions.Exit(3)
-
-
-def _check_outputs(files: list[str], inputs: list[str]) -> None:
-    """Refuse a report that would overwrite an input or the other report, before the long work starts."""
-    taken = {Path(path).resolve() for path in inputs}
-    for file in files:
-        if (path := Path(file).resolve()) in taken:
-            raise UsageError(f"{file} is given twice, and would be overwritten; give the report its own file")
-        taken.add(path)
-        path.parent.mkdir(parents=True, exist_ok=True)

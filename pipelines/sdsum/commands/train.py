@@ -63,7 +63,7 @@ def train(
     labelling: int,
     selection: ReadOptions,
 ) -> None:
-    """Learn vectors from an archive, and rankers from references."""
+    """Learn vectors and story boundaries from an archive, and rankers from references."""
     started = time.monotonic()
     if "://" in output:
         raise UsageError(
@@ -146,3 +146,13 @@ def _print_result(training: Training) -> None:
         why = "no gain on them was shown" if training.validation else "there are too few references"
         click.echo(f"Kept the built-in rankers, as {why}: {', '.join(training.inherited)}.")
     click.echo(f"The default method is {training.model.settings().label}.")
+    if found := training.boundaries:
+        click.echo(
+            f"Story boundaries, F1 on {counted(found.programmes, 'held-out programme')}: "
+            f"{found.learned.f1:.3f} with this archive's habits, {found.builtin.f1:.3f} without."
+        )
+    if found and found.habits:
+        click.echo("The model has its own story finder; give it to `sdsum ingest --model`.")
+    else:
+        why = "no gain on it was shown" if found else "there are too few programmes cut into stories"
+        click.echo(f"Kept the built-in story finder, as {why}.")

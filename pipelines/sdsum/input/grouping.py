@@ -56,6 +56,9 @@ class Grouped:
             end_s=column("end_s").to_numpy().astype(float),
             confidence=column("confidence").to_numpy().astype(float),
             features=_features(column("features").combine_chunks()),
+            about={
+                name: _strings(self.about[name]) for name in ("kind", "channel", "programme", "media_uri")
+            },
         )
 
     def without_sentences(self, removed: Bools) -> Grouped:

@@ -21,7 +21,7 @@ class Row(NamedTuple):
     record: Record
 
 
-def as_page(evaluation: Evaluation, problems: InputProblems) -> str:
+def as_page(evaluation: Evaluation, problems: InputProblems, boundaries: object = None) -> str:
     rows = [_row(result, evaluation.lead) for result in (evaluation.oracle, *evaluation.ranking)]
     rivals = [row for row in rows[1:] if row.result is not evaluation.lead]
     gains = (row.gain.mean + side * row.gain.margin for row in rivals for side in (-1, 1))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from sdsum.views.evaluation import wording
 from sdsum.views.evaluation.problems import InputProblems
+from sdsum_core.evaluation.boundaries import BoundaryEvaluation
 from sdsum_core.evaluation.results import METRICS, Evaluation, Result
 
 WIDTH = 80
@@ -18,7 +19,35 @@ class Line(NamedTuple):
     style: Style = "plain"
 
 
-def table_lines(evaluation: Evaluation, problems: InputProblems) -> Iterator[Line]:
+def table_lines(
+    evaluation: Evaluation | None, problems: InputProblems, boundaries: BoundaryEvaluation | None = None
+) -> Iterator[Line]:
+    if evaluation:
+        yield from _summary_lines(evaluation, problems)
+    if evaluation and boundaries:
+        yield Line("")
+    if boundaries:
+        yield from _boundary_lines(boundaries)
+    if not evaluation:
+        yield from _wrapped(wording.problem_notes(problems))
+
+
+def _boundary_lines(boundaries: BoundaryEvaluation) -> Iterator[Line]:
+    if boundaries.results:
+        yield from _wrapped([wording.boundary_setup(boundaries)])
+        yield Line("")
+        yield Line(_boundary_row("finder", wording.BOUNDARY_HEADINGS), "faint")
+        for rank, (name, scores) in enumerate(boundaries.results.items()):
+            yield Line(_boundary_row(name, wording.boundary_cells(scores)), "plain" if rank else "strong")
+        yield Line("")
+    yield from _wrapped(wording.boundary_notes(boundaries))
+
+
+def _boundary_row(label: str, cells: Iterable[str]) -> str:
+    return f"{label:20}" + "".join(f"{cell:>12}" for cell in cells)
+
+
+def _summary_lines(evaluation: Evaluation, problems: InputProblems) -> Iterator[Line]:
     yield from _wrapped([f"Mean F1 of {wording.setup(evaluation)}"])
     yield Line("")
     headings = [

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from sdsum.console import counted
 from sdsum.views.evaluation.problems import InputProblems
+from sdsum_core.evaluation.boundaries import BoundaryEvaluation
 from sdsum_core.evaluation.results import Evaluation, Result
 from sdsum_core.scoring.comparison import Gain
+from sdsum_core.stories.scores import TOLERANCE_S, BoundaryScores
 
 # By kind of limit: the length that it bounds, that length's heading, and its format.
 _LENGTHS = {
@@ -17,6 +19,7 @@ _LENGTHS = {
     "max_seconds": ("seconds", "sec.", ".1f"),
 }
 _NAMED = 5
+BOUNDARY_HEADINGS = ("F1", "precision", "recall", "Pk", "WindowDiff")
 
 
 def stories(count: int) -> str:
@@ -85,6 +88,10 @@ def notes(evaluation: Evaluation, problems: InputProblems) -> Iterator[str]:
         yield f"Left out: {stories(evaluation.trained_on)} {why}."
     if evaluation.unreferenced:
         yield f"Not scored: {stories(evaluation.unreferenced)} without a reference."
+    yield from problem_notes(problems)
+
+
+def problem_notes(problems: InputProblems) -> Iterator[str]:
     if problems.unmatched:
         example = problems.unmatched_examples[0]
         yield f"No story for {counted(problems.unmatched, 'reference')}, such as {example}."
@@ -92,3 +99,31 @@ def notes(evaluation: Evaluation, problems: InputProblems) -> Iterator[str]:
         yield f"Set aside: {stories(problems.stories_set_aside)}."
     if problems.files_set_aside:
         yield f"Set aside, in whole or in part: {counted(problems.files_set_aside, 'file')}."
+
+
+def boundary_setup(boundaries: BoundaryEvaluation) -> str:
+    return f"Story boundaries in {counted(boundaries.programmes, 'programme')}, within {TOLERANCE_S} seconds"
+
+
+def boundary_cells(scores: BoundaryScores) -> list[str]:
+    """Return the figures under `BOUNDARY_HEADINGS`."""
+    figures = scores.f1, scores.precision, scores.recall, scores.pk, scores.window_diff
+    return [f"{figure:.3f}" for figure in figures]
+
+
+def boundary_notes(boundaries: BoundaryEvaluation) -> Iterator[str]:
+    """Yield sentences on how kinds were marked, and on which programmes were scored."""
+    if boundaries.results:
+        name, scores = next(iter(boundaries.results.items()))
+        yield "Pk and WindowDiff are error rates: lower is better."
+        if scores.other and scores.news:
+            yield (
+                f"The {name} finder marked {scores.other_marked / scores.other:.0%} of what is not news, "
+                f"and wrongly {scores.news_mismarked / scores.news:.1%} of the news."
+            )
+    if (sampled := boundaries.programmes + boundaries.trained_on) < boundaries.in_archive:
+        yield f"These are from a sample of {sampled:,} of the input's {boundaries.in_archive:,} programmes."
+    if boundaries.strung:
+        yield f"In {boundaries.strung:,} of them, a channel's stories of one date are joined in order of id."
+    if boundaries.trained_on:
+        yield f"Left out: {counted(boundaries.trained_on, 'programme')} that the model was trained on."
