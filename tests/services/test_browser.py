@@ -208,7 +208,9 @@ def test_a_recording_that_fails_says_so(page):
     expect(page.get_by_role("alert")).to_contain_text("can't be played")
 
 
-def test_the_page_on_disk_plays_in_place(page, folder):
+@pytest.mark.parametrize("most_plain", [5000, 0], ids=["plain", "compressed"])
+def test_the_page_on_disk_plays_in_place(page, folder, monkeypatch, most_plain):
+    monkeypatch.setattr("sdsum.views.day.MOST_PLAIN_SENTENCES", most_plain)
     assert sdsum("show", folder / "out", "--html", folder / "day.html").exit_code == 0
     page.goto((folder / "day.html").as_uri())
     page.get_by_text("Transcript, 33 sentences").click()

@@ -14,6 +14,7 @@ from sdsum_core.text.script import HAN
 
 type Sentence = Mapping[str, Any]
 
+_LONGEST_LABEL = 80
 _HAN = re.compile(f"[{HAN}]")
 # Each kind's name for one part and for several.
 KINDS = {
@@ -105,6 +106,11 @@ class ShownStory:
     def title(self) -> str:
         """The story's title. One without speech, or stored before there were titles, goes by its id."""
         return self.row.get("title") or self.id
+
+    @property
+    def label(self) -> str:
+        """What a list calls the story, where its summary is not beside it."""
+        return self.row.get("title") or self.row["summary"][:_LONGEST_LABEL] or self.id
 
     @cached_property
     def start_s(self) -> float | None:

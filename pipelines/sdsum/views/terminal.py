@@ -87,8 +87,11 @@ def print_story_heading(console: Console, story: ShownStory) -> None:
 
 def print_wrapped(console: Console, margin: Text, text: Text) -> None:
     """Print text after a margin. On a terminal, its further lines are indented as far."""
+    if not console.is_terminal:  # many times quicker than rich
+        console.file.write(f"{margin.plain}{text.plain.rstrip()}\n")
+        return
     room = max(min(console.width, _WIDEST) - margin.cell_len, 10)
-    for piece in text.divide(_line_starts(text.plain, room)) if console.is_terminal else [text]:
+    for piece in text.divide(_line_starts(text.plain, room)):
         piece.rstrip()
         console.print(Text.assemble(margin, piece), soft_wrap=True)
         margin = Text(" " * margin.cell_len)

@@ -1,4 +1,6 @@
+import base64
 import datetime
+import gzip
 import io
 import json
 import math
@@ -187,6 +189,15 @@ def test_a_sentence_adds_little_to_a_page_however_long_the_media_address(tmp_pat
         return len(page_of(make_dataset(tmp_path / "summaries", {DAY: [story]})).html)
 
     assert (size(101) - size(1)) / 100 < 80
+
+
+def test_a_long_days_transcripts_are_compressed(tmp_path, monkeypatch):
+    monkeypatch.setattr("sdsum.views.day.MOST_PLAIN_SENTENCES", 3)
+    page = page_of(make_dataset(tmp_path / "summaries", {DAY: [spoken("a", MARKUP), spoken("b", "Rain.")]}))
+
+    first, second = (Page(gzip.decompress(base64.b64decode(one)).decode()) for one in page.values("data-gzip"))
+    assert MARKUP in first.text and first.shape() == second.shape()
+    assert "Rain." in second.text and "Rain." not in page.text
 
 
 def test_a_transcript_corrected_since_is_not_passed_off_as_the_summarised_one(dataset, tmp_path):

@@ -23,10 +23,14 @@ function timed(element, place, all) {
   return { element, start, end: Math.max(Number(end), start + 2 * EARLY_S) };
 }
 
+function findLines() {
+  lines = [...document.querySelectorAll("[data-t]")].filter((line) => mediaOf(line) === media).map(timed);
+}
+
 function cue(line) {
   if (media !== mediaOf(line) || video.error) {
     media = mediaOf(line);
-    lines = [...document.querySelectorAll("[data-t]")].filter((one) => mediaOf(one) === media).map(timed);
+    findLines();
     video.preload = "metadata";
     video.src = media;
     showFailure(false);
