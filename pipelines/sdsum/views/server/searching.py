@@ -11,6 +11,7 @@ from sdsum.search.local.searcher import Searcher
 from sdsum.search.queries import MAX_HITS, Query
 from sdsum.views.server import parameters
 from sdsum.views.server.browsing import Page
+from sdsum.views.server.chart import Chart
 from sdsum.views.server.links import SiteLinks
 from sdsum.views.server.media_folder import MediaFolder
 from sdsum.views.stories import KINDS, Line, ShownStory
@@ -56,8 +57,10 @@ class Searching:
         form |= {"since": str(query.since or ""), "until": str(query.until or "")}  # as date fields want them
         results = self.searcher.search(query)
         unfiltered = replace(query, since=None, until=None, channels=(), programmes=(), kinds=(), limit=1)
+        periods = results.over_time if results.total else []
         values |= {
             "results": results,
+            "chart": periods[1:] and Chart.of(periods, results.unit, address(since="", until="")),
             "hits": [_shown(hit) for hit in results.hits],
             "number": number,
             "pages": -(-min(results.total, MAX_HITS) // HITS_ON_A_PAGE),
