@@ -195,7 +195,9 @@ def test_a_long_days_transcripts_are_compressed(tmp_path, monkeypatch):
     monkeypatch.setattr("sdsum.views.day.MOST_PLAIN_SENTENCES", 3)
     page = page_of(make_dataset(tmp_path / "summaries", {DAY: [spoken("a", MARKUP), spoken("b", "Rain.")]}))
 
-    first, second = (Page(gzip.decompress(base64.b64decode(one)).decode()) for one in page.values("data-gzip"))
+    first, second = (
+        Page(gzip.decompress(base64.b64decode(one)).decode()) for one in page.values("data-gzip")
+    )
     assert MARKUP in first.text and first.shape() == second.shape()
     assert "Rain." in second.text and "Rain." not in page.text
 

@@ -7,6 +7,7 @@ from sdsum.views.evaluation.advice import advice
 from sdsum.views.evaluation.charts import Axis, Record
 from sdsum.views.evaluation.problems import InputProblems
 from sdsum.views.pages import template
+from sdsum_core.evaluation.boundaries import BoundaryEvaluation
 from sdsum_core.evaluation.results import Evaluation, Result
 from sdsum_core.scoring.comparison import Gain
 
@@ -21,13 +22,21 @@ class Row(NamedTuple):
     record: Record
 
 
-def as_page(evaluation: Evaluation, problems: InputProblems, boundaries: object = None) -> str:
+def as_page(
+    evaluation: Evaluation | None, problems: InputProblems, boundaries: BoundaryEvaluation | None = None
+) -> str:
+    """Return the page for an evaluation of summaries, of story boundaries, or of both."""
+    if evaluation is None:
+        return template("boundaries_only.html").render(
+            boundaries=boundaries, problems=problems, wording=wording
+        )
     rows = [_row(result, evaluation.lead) for result in (evaluation.oracle, *evaluation.ranking)]
     rivals = [row for row in rows[1:] if row.result is not evaluation.lead]
     gains = (row.gain.mean + side * row.gain.margin for row in rivals for side in (-1, 1))
     times = map(evaluation.milliseconds, evaluation.results.values())
     return template("evaluation.html").render(
         evaluation=evaluation,
+        boundaries=boundaries,
         problems=problems,
         wording=wording,
         advice=advice(evaluation),
