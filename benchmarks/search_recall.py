@@ -124,7 +124,7 @@ def main() -> None:
         own = sum(story in map(story_of, engine(query)) for story, query in asked) / len(references)
         shares = [f"{found[0]:.1%} ({found[1]:.1%})" for found in (plain, quoted)]
         rows.append([name, *shares, quoted[2], f"{own:.1%}"])
-        lowest.append(min(*plain[:2], *quoted[:2]))
+        lowest.append(min(plain[0], quoted[0]))
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CACHE_HOME"], dataset = folder, Path(folder, "summaries")

@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 from sdsum.search.queries import Phrase
-from sdsum.search.terms import BREAK, JOINERS, STEM_MARK, WORD, is_character, word_terms
+from sdsum.search.terms import BREAK, STEM_MARK, WORD, is_character, word_terms
 from sdsum_core.text.folding import Folded, fold_all
 from sdsum_core.text.numbers import with_digits
 
@@ -82,7 +82,7 @@ class _Form:
                 if not (found := _NEXT_TERM.match(self.folded.string, place)):
                     return None
                 marks, number, word, other = found.groups()
-                is_break = bool(marks) and marks[0] not in JOINERS
+                is_break = bool(marks) and marks[0] != " "
                 if term not in (word_terms(word) if word else (number, other)):
                     return None
                 if not is_break if previous == BREAK else is_break and is_character(previous):

@@ -25,7 +25,7 @@ class Word(NamedTuple):
     """What stands between two spaces of a query, or between two quotation marks."""
 
     text: str
-    forms: tuple[Phrase, ...]  # as typed and, if that differs, with its numbers in digits
+    forms: tuple[Phrase, ...]  # as typed, and the other ways in which it may be written
     parts: tuple[Phrase, ...]  # its pairs of Han characters, stems and numbers
     quoted: bool
 
@@ -86,9 +86,11 @@ def _in_digits(texts: Sequence[str]) -> list[str]:
 
 
 def _word(text: str, quoted: bool) -> Word:
-    lines = terms_of([form.line(0) for form in both_forms([text])])
-    written, digits = (tuple(line.strip(f" {BREAK}").split()) for line in lines)
-    forms = (form if quoted else _in_any_inflection(form) for form in (written, digits) if form)
+    lines = [form.line(0) for form in both_forms([text])]
+    lines += [line.replace(" ", ",") for line in lines]  # a space stands for nothing, or for a mark
+    phrases = [tuple(line.strip(f" {BREAK}").split()) for line in terms_of(lines)]
+    written, digits = phrases[:2]
+    forms = (phrase if quoted else _in_any_inflection(phrase) for phrase in phrases if phrase)
     # Of the form with digits, only long numbers count as parts, or 三峡 would find every 3.
     parts = [*_parts(written), *((term,) for term in digits if term[0].isdecimal() and len(term) > 1)]
     return Word(text, tuple(dict.fromkeys(forms)), tuple(dict.fromkeys(parts)), quoted)

@@ -19,9 +19,8 @@ from sdsum_core.text.script import UNSPACED
 
 # Raise this whenever the same text gives other terms, so that every index is filled again.
 VERSION = 1
-JOINERS = " ·•‧・"  # these don't part two Han characters, as any other mark does
 STEM_MARK = "*"
-BREAK = "|"  # the term for such a mark, and for the end of a sentence
+BREAK = "|"  # the term for the end of a sentence, and for any mark but a space after a Han character
 SEPARATOR = "\x1e"  # in a text, this makes a BREAK in any script
 
 _CHARACTERS = UNSPACED + "〇-〇"
@@ -33,12 +32,12 @@ _NUMERAL_IN_NUMBER = re.compile(rf"[{_NUMERALS}](?:[{_NUMERALS}0-9点]|(?<=[0-9]
 _without_accents = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.ascii_fold()).build().analyze
 _stemmed = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")).build().analyze
 
-_MARK, _JOINER, _CHARACTER, _SIGN, _DIGIT, _LETTER = range(6)
+_MARK, _SPACE, _CHARACTER, _SIGN, _DIGIT, _LETTER = range(6)
 _KINDS = np.full(0x110000, _MARK, np.uint8)
 _KINDS[:0x10000][np.strings.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))] = _LETTER
 for _first, _last in re.findall("(.)-(.)", _CHARACTERS):
     _KINDS[ord(_first) : ord(_last) + 1] = _CHARACTER
-for _kind, _members in ((_JOINER, JOINERS), (_SIGN, "%\n"), (_DIGIT, "0123456789")):
+for _kind, _members in ((_SPACE, " "), (_MARK, "・"), (_SIGN, "%\n"), (_DIGIT, "0123456789")):
     _KINDS[encoded(_members)] = _kind
 
 
@@ -74,7 +73,7 @@ def terms_of(lines: Sequence[str]) -> list[str]:
 
     # A space goes before each character, except within a word or a number.
     spaced = np.full((len(codes), 2), ord(" "), np.uint32)
-    np.copyto(spaced[:, 1], codes, where=kinds > _JOINER)
+    np.copyto(spaced[:, 1], codes, where=kinds > _SPACE)
     breaks = ((kinds == _MARK) & (before == _CHARACTER)) | (codes == ord(SEPARATOR))
     spaced[np.flatnonzero(breaks), 1] = ord(BREAK)
     within = np.flatnonzero((kinds == before) & (kinds >= _DIGIT))

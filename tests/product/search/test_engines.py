@@ -96,7 +96,9 @@ class TestEitherEngine:
             ('"登陆，带来"', "simplified"),
             ('"晴朗台风"', ""),
             ('"启用AI系统"', "mixed"),
-            ('"唐纳德特纳到访"', "mixed"),
+            ('"唐纳德 特纳"', "mixed"),
+            ('"特纳到访"', "mixed"),
+            ('"德特"', ""),
             ('"harbour bridge"', "english"),  # neither across sentences nor inflected
             ('"harbour bridge" "tolls fall"', ""),
             ('"12家工厂"', "digits spelt"),

@@ -24,7 +24,7 @@ def test_terms_are_characters_and_words_with_their_stems():
         ("王建国", "建国路上的王建国", ["王建国"]),
         ("王建国", "建国路", ["建国"]),
         ("雨", "大雨，雨水", ["雨", "雨"]),
-        ("唐纳德特纳", "会见唐纳德·特纳。", ["唐纳德·特纳"]),
+        ("唐纳德•特纳", "会见唐纳德·特纳。", ["唐纳德·特纳"]),
         ("library cafe", "Straße: LIBRARIES, a Café, no cafeteria", ["LIBRARIES", "Café"]),
         ("cafe", "Un cafe\u0301 noir", ["cafe\u0301"]),
         ('"harbour bridge"', "The harbour's Harbour-Bridge", ["Harbour-Bridge"]),
