@@ -13,6 +13,7 @@ from typing import Any, Self
 from sdsum.dataset.layout import WITHDRAWN, Dataset
 from sdsum.dataset.partition import Partition, rewrite_partition
 from sdsum.dataset.provenance import Provenance, text_hashes
+from sdsum.dataset.row_settings import keys_of
 from sdsum.storage import retrying
 from sdsum_core.errors import SdsumError
 
@@ -26,6 +27,7 @@ class Withdrawal:
     channel: str | None
     withdrawn_at: str
     files: list[str]  # as `file_name` gives them
+    keys: str  # the RowSettings.keys that gave it its id and date
     media_uri: str | None  # None unless its times tell the story from the others of that media
     span: list[float] | None  # start_s and end_s
     own: list[int]  # text hashes of the sentences that no other story of the date had
@@ -55,6 +57,7 @@ class Withdrawal:
             made.channel,
             datetime.now(UTC).isoformat(timespec="seconds"),
             [file_name(path) for path in made.files],
+            keys_of(made.settings),
             row["media_uri"] if has_one_clock else None,
             span,
             sorted(ours - elsewhere),

@@ -4,10 +4,12 @@ A withdrawn story may come again under another id, cut in two or joined to its n
 for sentence by sentence, and what else a story holds is still published.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdsum.dataset.provenance import text_hashes
@@ -26,49 +28,52 @@ class Redaction(NamedTuple):
 
 
 def redact(
-    grouped: Grouped, contents: Mapping[str, FileContents], withdrawals: Sequence[Withdrawal]
+    grouped: Grouped, contents: Mapping[str, FileContents], withdrawals: Sequence[Withdrawal], keys: str
 ) -> tuple[Grouped, list[Redaction]]:
-    """Return the stories without withdrawn sentences, and which of them lost any."""
+    """Return the stories without withdrawn sentences, and which of them lost any. `keys` are the run's."""
     if not withdrawals:
         return grouped, []
-    concerning: dict[object, list[Withdrawal]] = {}  # by day, and by file
+    by_day, by_file = defaultdict(list), defaultdict(list)
     for withdrawal in withdrawals:
-        for place in (day_of(withdrawal.broadcast_date), *withdrawal.files):
-            concerning.setdefault(place, []).append(withdrawal)
+        by_day[day_of(withdrawal.broadcast_date)].append(withdrawal)
+        for name in withdrawal.files:
+            by_file[name].append(withdrawal)
     withdrawn, redactions = np.zeros(len(grouped.sentences), bool), []
     for story, (key, files) in enumerate(zip(grouped.keys, grouped.files, strict=True)):
-        notes = {path: contents[path] for path in files if path in contents}
-        # On another date it counts only if `ingest` moved the recording there, and not as a repeat.
-        places = (key[0], *(name for note in notes.values() for name in note.formerly))
-        for withdrawal in {w.name: w for place in places for w in concerning.get(place, ())}.values():
-            recordings = {
-                n for p, note in notes.items() if note.recording for n in (file_name(p), *note.formerly)
-            }
-            found = _withdrawn_sentences(
-                grouped, story, withdrawal, not recordings.isdisjoint(withdrawal.files)
-            )
+        notes = [contents[path] for path in files if path in contents]
+        names, earlier = list(map(file_name, files)), [name for note in notes for name in note.formerly]
+        # On another date it counts only if `ingest` or a new `--timezone` moved it there, not as a repeat.
+        here = by_day[key[0]] + [each for name in earlier for each in by_file[name]]
+        redated = [each for name in names for each in by_file[name] if each.keys != keys]
+        for withdrawal in {each.name: each for each in here + redated}.values():
+            rows = slice(grouped.starts[story], grouped.starts[story + 1])
+            [about] = grouped.about[story : story + 1].to_pylist()
+            if withdrawal in here and withdrawal.has_id(key[1], about["channel"]):
+                found = np.ones(rows.stop - rows.start, bool)
+            else:
+                is_its_file = any(note.recording for note in notes) and {*names, *earlier} & {
+                    *withdrawal.files
+                }
+                is_its_media = withdrawal.media_uri and withdrawal.media_uri == about["media_uri"]
+                found = _sentences_of(
+                    withdrawal, key[1], grouped.sentences[rows], bool(is_its_file or is_its_media)
+                )
             if found.any():
-                withdrawn[grouped.starts[story] : grouped.starts[story + 1]] |= found
+                withdrawn[rows] |= found
                 redactions.append(Redaction(key, withdrawal.name))
     return (grouped.without_sentences(withdrawn) if redactions else grouped), redactions
 
 
-def _withdrawn_sentences(
-    grouped: Grouped, story: int, withdrawal: Withdrawal, is_its_recording: bool
+def _sentences_of(
+    withdrawal: Withdrawal, story_id: str, sentences: pa.Table, is_its_recording: bool
 ) -> Bools:
-    sentences = grouped.sentences[grouped.starts[story] : grouped.starts[story + 1]]
-    story_id, channel, media_uri = (
-        grouped.about[n][story].as_py() for n in ("story_id", "channel", "media_uri")
-    )
-    if withdrawal.has_id(story_id, channel):
-        return np.ones(len(sentences), bool)
-
+    """Return which of a story's sentences belong to the withdrawn one."""
     texts = sentences["text"].combine_chunks()
     hashes = np.array(text_hashes(texts))
     telling, neighbours = np.isin(hashes, list(withdrawal.telling)), np.isin(hashes, withdrawal.neighbours)
     common_bytes = int(pc.binary_length(texts).to_numpy()[telling].sum())
     found = telling & withdrawal.is_heard_in(story_id, set(hashes.tolist()), common_bytes)
-    if withdrawal.span and (is_its_recording or (media_uri and media_uri == withdrawal.media_uri)):
+    if withdrawal.span and is_its_recording:
         starts, ends = sentences["start_s"].to_numpy(), sentences["end_s"].to_numpy()
         ends = np.where(np.isnan(ends), starts, ends)
         overlap = np.minimum(ends, withdrawal.span[1]) - np.maximum(starts, withdrawal.span[0])

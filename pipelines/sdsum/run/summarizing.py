@@ -51,7 +51,7 @@ def summarize_dates(dates: Sequence[PlannedRecords], job: Job, model: ModelLocat
             packed += usable
     contents = unpack_contents(packed)
     grouped, redactions = redact(
-        group(packed, job.settings.timed_only), contents, read_withdrawals(job.dataset)
+        group(packed, job.settings.timed_only), contents, read_withdrawals(job.dataset), job.settings.keys
     )
     rows, totals = SCHEMA.empty_table(), RunTotals()
     if not job.dry_run:

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from sdsum.cli import main
 from sdsum.dataset.layout import Dataset
 from sdsum.run import offers, withdrawing
-from tests.product.pipeline.archives import MAY_1, MAY_2, rows_of, story
+from tests.product.pipeline.archives import MAY_1, MAY_2, rows_of, schema_of, story
 from tests.product.run.recordings import ingested, speech, timed
 
 BEFORE, LIBEL, AFTER = (["Good evening.", *speech(topic)] for topic in ("harbour", "libel", "weather"))
@@ -103,6 +103,16 @@ def test_it_follows_a_corrected_date_but_a_repeat_is_only_named(published):
     )
     published.run()
     assert set(published.rows()) == {"before", "after", "noon", "repeat", "teaser"}
+
+
+def test_it_follows_a_new_time_zone(archive):
+    sentences = story("libel", "2024-05-01T23:00:00+00:00", LIBEL) + story("libel", "2024-05-03", AFTER)
+    types = {"story_id": "string", "broadcast_date": "string", "sentence_index": "int", "text": "string"}
+    archive.add("a.avro", sentences, schema=schema_of(**types))
+    archive.run("--timezone", "UTC", "--transcripts")
+    withdraw(archive)
+    archive.run("--timezone", "Asia/Taipei", "--force")
+    assert spoken(archive) == sorted(AFTER)
 
 
 def test_other_stories_at_the_same_times_or_with_the_same_greeting_are_published(archive):
