@@ -39,7 +39,7 @@ class Manifest:
         limit: Limit | None = None,
         rouge_unit: RougeUnit | None = None,
     ) -> Settings:
-        """These choices, with the model's own defaults for those left out."""
+        """Return these choices, with the model's own defaults for those left out."""
         method = check_name("method", method or self.default_method, METHODS)
         if vectors:
             check_takes_vectors(method, check_name("vectoriser", vectors, VECTORS))

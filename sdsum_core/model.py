@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,14 +28,12 @@ from sdsum_core.settings import Limit, RougeUnit, Settings
 if TYPE_CHECKING:
     from sdsum_core.text.segmenting import Segmenter
 
-Part = TypeVar("Part")
-
 _DTYPES = {"I8": "i1", "U8": "u1", "U16": "<u2", "I32": "<i4", "U32": "<u4", "I64": "<i8", "U64": "<u8"}
 _DTYPES |= {"F16": "<f2", "F32": "<f4", "F64": "<f8", "BOOL": "?"}
 
 
 class Model:
-    """Never changed once made: `with_parts` and `with_default` give a new one."""
+    """What training learnt. A model never changes: `with_parts` and `with_default` return a new one."""
 
     def __init__(self, manifest: Manifest, arrays: Mapping[str, NDArray[Any]], folder: Path | None = None):
         self._manifest, self._arrays, self.folder = manifest, arrays, folder
@@ -94,7 +92,8 @@ class Model:
     ) -> Settings:
         return self._manifest.settings(method, vectors, limit, rouge_unit)
 
-    def part(self, name: str, kind: type[Part]) -> Part:
+    def part[Part](self, name: str, kind: type[Part]) -> Part:
+        """Return the part of this name, built as the dataclass `kind`."""
         if name not in self._built:
             self._built[name] = _assembled(kind, name, self._manifest.parts[name], self._arrays)
         return self._built[name]
@@ -109,7 +108,7 @@ class Model:
         return Model(manifest, self._arrays)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Both files are written in full before either replaces those of an earlier model."""
+        """Write the model to a folder. An earlier model there is replaced only once both files are whole."""
         check_destination(folder)
         manifest, arrays = self._serialised()
         Path(folder).mkdir(parents=True, exist_ok=True)
@@ -137,7 +136,7 @@ def check_destination(folder: str | os.PathLike[str]) -> None:
 
 
 def _taken_apart(part: Any, path: str, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    """The part's plain values. Its arrays are added to `arrays`."""
+    """Return the part's plain values, and add its arrays to `arrays`."""
     values = {}
     for field in dataclasses.fields(part):
         value, inner = getattr(part, field.name), f"{path}/{field.name}"
@@ -161,7 +160,7 @@ def _assembled(kind: Any, path: str, values: dict[str, Any], arrays: Mapping[str
 
 
 def _mapped_arrays(content: NDArray[np.uint8]) -> dict[str, NDArray[Any]]:
-    """Views of a safetensors file. The library's own loader would copy each array into every worker."""
+    """Return views of a safetensors file's arrays. The library would copy them into every worker."""
     body = 8 + int(content[:8].view("<u8")[0])
     arrays = {}
     for name, entry in json.loads(content[8:body].tobytes()).items():

@@ -1,9 +1,9 @@
-"""Stories in, summaries out."""
+"""The library's entry point: a summary, a title and keywords for each story."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from sdsum_core.arrays import offsets, sums
 from sdsum_core.batch import Batch, in_parts
 from sdsum_core.describing.keywords import keywords
 from sdsum_core.describing.titles import titles
+from sdsum_core.describing.word_table import KnownBatch
 from sdsum_core.inputs import Reference, Sentence, Stories
 from sdsum_core.methods import select
 from sdsum_core.model import Model
@@ -22,9 +23,12 @@ from sdsum_core.summaries import ROUGE_COLUMNS, Summaries, Summary
 from sdsum_core.text.joining import join_sentences
 from sdsum_core.vectors.tfidf import Vocabulary
 
+type Story = str | Iterable[str | Sentence | Mapping[str, Any]]  # or a table with a `text` column
+type References = str | Reference | Iterable[str | Reference | Mapping[str, Any]] | None
+
 
 class Summarizer:
-    """Whatever is left out comes from the model, which is the built-in one unless another is given."""
+    """Summarises stories. Settings that are left out come from the model, by default the built-in one."""
 
     def __init__(
         self,
@@ -55,22 +59,21 @@ class Summarizer:
         """How its ROUGE figures were worked out."""
         return signature(self.settings.rouge_unit, self.model.segmenter)
 
-    def summarize(
-        self, sentences: Sequence[str | Sentence], references: Sequence[str | Reference] = ()
-    ) -> Summary:
+    def summarize(self, sentences: Story, references: References = ()) -> Summary:
+        """Return the summary of one story, scored against its references if it has any."""
         return self.summarize_batch([sentences], [references])[0]
 
     def summarize_batch(
         self,
-        stories: Iterable[Sequence[str | Sentence]],
-        references: Sequence[Sequence[str | Reference]] | None = None,
+        stories: Iterable[Story],
+        references: Iterable[References] | None = None,
     ) -> list[Summary]:
-        """The same summaries as one story at a time gives, many times as fast."""
+        """Return the summaries that `summarize` would give these stories, many times as fast."""
         batch = Stories.of(stories, references)
         return list(_one_by_one(batch, self.summarize_stories(batch)))
 
     def summarize_stories(self, stories: Stories) -> Summaries:
-        """The form in columns, which the pipeline calls."""
+        """Return the summaries of a batch in columns, as the pipeline takes them."""
         parts = [(first_row, self._summarize(part)) for first_row, part in in_parts(stories)]
         return Summaries(
             starts=offsets(np.concatenate([np.diff(part.starts) for _, part in parts])),
@@ -90,7 +93,7 @@ class Summarizer:
     def titles(self, stories: Stories) -> list[str]:
         """Return the titles that `summarize_stories` would give, without choosing any sentences."""
         batches = (Batch.of(part, self.model.segmenter) for _, part in in_parts(stories))
-        return [title for batch in batches for title in titles(batch)]
+        return [title for batch in batches for title in titles(KnownBatch.of(batch))]
 
     def _summarize(self, stories: Stories) -> Summaries:
         model = self.model
@@ -105,14 +108,15 @@ class Summarizer:
             rouge = Scorer.of(batch, self.settings.rouge_unit, model.segmenter).score(chosen)
             trained_on = model.part("seen", Seen).holds(batch) & ~np.isnan(rouge[:, 0])
         texts = [batch.stories.texts[row] for row in rows.tolist()]
+        known = KnownBatch.of(batch)
         return Summaries(
             starts=starts,
             rows=batch.source_rows[rows],
             scores=scores[rows].astype(float),
             sentence_texts=texts,
             texts=[join_sentences(texts[begin:end]) for begin, end in pairwise(starts.tolist())],
-            titles=titles(batch),
-            keywords=keywords(batch, model.part("tfidf", Vocabulary), rows),
+            titles=titles(known),
+            keywords=keywords(known, model.part("tfidf", Vocabulary), rows),
             flags=batch.flags,
             word_counts=batch.word_counts,
             summary_word_counts=sums(batch.words.lengths[rows], starts).astype(np.int64),

@@ -1,5 +1,10 @@
-"""A story's most telling words, for search."""
+"""A story's most telling names and phrases.
 
+The best words by TF-IDF are seeds. Each grows over the neighbours that make one name with it, and over
+those that stand beside it every time that the story says it.
+"""
+
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -7,79 +12,148 @@ import numpy as np
 from sdsum_core.arrays import Bools, Floats, Ints, spans
 from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled
-from sdsum_core.text.index import KeyIndex, short_keys
-from sdsum_core.text.tokens import keys_of
+from sdsum_core.describing import word_table as traits
+from sdsum_core.describing.phrases import ALWAYS, IF_LIKELY, NEVER, Text, grow_phrases
+from sdsum_core.describing.word_table import Kind, KnownBatch, WordTable
+from sdsum_core.text.folding import encoded
+from sdsum_core.text.script import COMMON_HAN
+from sdsum_core.text.tokens import pair_keys
 from sdsum_core.vectors.tfidf import Vocabulary
 
 MAX_KEYWORDS = 10
-_LONGEST_WORD = 40  # characters
+_SEEDS = 14  # some grow into the same phrase
+_LONGEST_NAME = 4  # words
 _COMMON = 1.0  # the IDF of a word in over a third of all stories
 _RARE = 7.0  # and of one that is likely misheard
+_WEIGHT_OF_KIND = np.array([0, 0, 0.3, 1, 1.2, 0.9])
 
-# Talk is full of these, but they are rare enough in news for their IDF to look telling.
-_SMALL_TALK = """
-大家好 早上好 晚上好 晚安 再见 听众 观众 各位 收听 收看 接下来 晚间新闻 谢谢 大家
-我们 你们 他们 她们 它们 咱们 自己 这个 那个 这些 那些 这样 那样 这种 那种 这么 那么 什么 怎么 一些 一下
-其实 就是 就是说 然后 所以 因为 但是 如果 的话 还是 觉得 可能 比较 当然 刚才 里面 东西 时候
-hello evening tonight thanks yeah okay uh um mm hmm gonna wanna
-couldn didn doesn don hasn haven isn shouldn wasn weren wouldn aren ll ve re
-"""
-_SMALL_TALK_INDEX = KeyIndex(np.unique(short_keys(keys_of(_SMALL_TALK.split()))))
-_IS_NUMERAL = np.zeros(0xA000, bool)
-_IS_NUMERAL[[ord(numeral) for numeral in "0123456789.零一二两三四五六七八九十百千万亿几第"]] = True
+_HAN, _NUMERAL, _COUNTED, _FOREIGN, _HYPHEN, _SPACE, _DIGIT, _PARTICLE = (1 << bit for bit in range(8))
 
 
-def keywords(batch: Batch, vocabulary: Vocabulary, chosen_rows: Ints) -> list[list[str]]:
-    """By TF-IDF, which is raised for a word that comes early and halved for one that the summary has."""
-    terms, words, codes = batch.terms, batch.words, batch.folded.codes
-    idf = vocabulary.idf_of(terms.keys)
-    weights = np.minimum(idf, _RARE) * ((idf > _COMMON) & (_SMALL_TALK_INDEX.rows(terms.keys) < 0))
-    weights[terms.of_token[spans(words.starts, chosen_rows)[1]]] *= 0.5
-    own_terms = (terms.starts, terms.first_token, terms.counts)
-    _score(weights, own_terms, words.begins, words.ends, codes, _IS_NUMERAL)
-    starts, best = _best(weights, terms.starts)
-    spelled = batch.folded.as_written(
-        words.begins[terms.first_token[best]], words.ends[terms.first_token[best]]
+@cache
+def _character_traits() -> Ints:
+    found = np.zeros(0x110000, np.uint8)
+    found[COMMON_HAN.start : COMMON_HAN.stop] = _HAN
+    for trait, characters in [
+        (_DIGIT, "0123456789"),
+        (_NUMERAL, "0123456789零〇一二两三四五六七八九十百千万亿几第点"),
+        (_COUNTED, "分之号年月日天个成时届次名位岁多余倍"),
+        # Chinese spells foreign names with these, and segmenters cut such names apart.
+        (
+            _FOREIGN,
+            "阿埃艾奥巴拜贝彼波伯博勃布茨戴丹德迪蒂杜顿厄恩尔菲斐费芬冯佛夫弗福盖冈戈格圭哈赫亨霍基吉加贾杰卡凯坎柯科克肯库"
+            "奎拉莱兰朗劳勒雷蕾里利莉丽列林琳卢鲁伦罗洛玛马迈麦曼梅蒙米姆莫默穆纳娜奈内尼妮涅纽努诺欧帕潘佩蓬皮珀普齐奇乔切"
+            "萨塞赛桑瑟森沙莎什施舒斯丝苏索塔泰坦汤特图托瓦娃威韦维温沃乌西希锡谢辛逊雅亚耶伊尤泽扎詹兹佐",
+        ),
+        (_HYPHEN, "-‐·•‧・&"),
+        (_SPACE, " "),
+        (_PARTICLE, "的了是在与及也都就被把对从到说称将已以至该不有"),
+    ]:
+        found[encoded(characters)] |= trait
+    return found
+
+
+def keywords(known: KnownBatch, vocabulary: Vocabulary, chosen_rows: Ints) -> list[list[str]]:
+    """Return each story's keywords, best first."""
+    batch, table, term_rows = known
+    terms, words = batch.terms, batch.words
+    begins, ends = words.begins.take(terms.first_token), words.ends.take(terms.first_token)
+    first, second = _traits_at(batch, begins), _traits_at(batch, begins + 1)
+    kinds, single = table.kinds.take(term_rows), ends - begins == 1
+    is_number = (first & _NUMERAL > 0) & (single | (second & (_NUMERAL | _COUNTED) > 0)) | (
+        first & _DIGIT > 0
     )
+    kinds[is_number & (kinds != Kind.NAME)] = Kind.FUNCTION
+    # A segmenter that meets a name it does not know may take a particle for a part of it.
+    guessed = np.flatnonzero((kinds == Kind.UNKNOWN) & (first & _HAN > 0) & (ends - begins == 2))
+    kinds[guessed[(first | second)[guessed] & _PARTICLE > 0]] = Kind.FUNCTION
+
+    idf = vocabulary.idf_of(terms.keys)
+    weights = np.minimum(idf, _RARE) * _WEIGHT_OF_KIND.take(kinds * ((idf > _COMMON) & ~single))
+    weights[guessed[terms.counts[guessed] == 1]] *= 0.3
+    # Search reads the summary too, so keywords that it lacks find more.
+    weights[terms.of_token[spans(words.starts, chosen_rows)[1]]] *= 0.5
+    seed_starts, seeds = _best(weights, terms.starts, terms.counts, terms.first_token)
+
+    text = _text(batch, table, term_rows, kinds, single, first & _HAN > 0)
+    starts, phrase_begins, phrase_ends = grow_phrases(text, seed_starts, seeds, MAX_KEYWORDS)
+    places = np.flatnonzero(_traits_at(batch, phrase_ends - 1) & _PARTICLE)
+    last_terms = terms.of_token[np.searchsorted(words.ends, phrase_ends[places].astype(np.int32))]
+    phrase_ends[places] -= kinds[last_terms] == Kind.UNKNOWN
+    spelled = batch.folded.as_written(phrase_begins, phrase_ends)
     return [spelled[begin:end] for begin, end in pairwise(starts.tolist())]
 
 
-@compiled
-def _score(
-    weights: Floats,
-    terms: tuple[Ints, Ints, Ints],
-    begins: Ints,
-    ends: Ints,
-    codes: Ints,
-    is_numeral: Bools,
-) -> None:
-    """In place. Single characters and numbers get 0."""
-    starts, first_token, counts = terms
-    last_code = len(is_numeral) - 1
-    for story in range(len(starts) - 1):
-        for term in range(starts[story], starts[story + 1]):
-            begin, end = begins[first_token[term]], ends[first_token[term]]
-            is_number = (
-                is_numeral[min(codes[begin], last_code)] and is_numeral[min(codes[begin + 1], last_code)]
-            )
-            telling = 1 < end - begin <= _LONGEST_WORD and not is_number
-            place = first_token[term] - first_token[starts[story]]
-            weights[term] *= telling * counts[term] * (1 + 30 / (30 + place))
+def _traits_at(batch: Batch, places: Ints) -> Ints:
+    return _character_traits().take(batch.folded.codes.take(places))
+
+
+def _text(batch: Batch, table: WordTable, rows: Ints, kinds: Ints, single: Bools, han: Bools) -> Text:
+    """Return the batch's words, with how readily each joins a phrase. The other arguments go by term."""
+    words, of_token = batch.words, batch.terms.of_token
+    word_traits = table.traits.take(rows)
+    # One small number for each term, so that only one has to be fetched for each word.
+    packed = (word_traits & 0x1C0 | kinds | single << np.uint8(3) | han << np.uint8(4)).take(of_token)
+    kinds, single, han = (packed & 7).astype(np.uint8), packed & 8 > 0, packed & 16 > 0
+    surname, next_han = packed & traits.SURNAME > 0, np.roll(han, -1)
+
+    gaps, after = np.roll(words.begins, -1) - words.ends, _traits_at(batch, words.ends)
+    spaced = (gaps == 1) & (after == _SPACE) & ~han & ~next_han
+    adjacent = (gaps == 0) | spaced
+    name, next_name = kinds >= Kind.NAME, np.roll(kinds >= Kind.NAME, -1)
+    linked = _names_of_several_words(batch, spaced & name & next_name) | ((gaps == 1) & (after == _HYPHEN))
+    linked |= (gaps == 0) & ((~han & ~next_han) | (surname & next_name))
+
+    places = np.flatnonzero((gaps == 1) & single & ~han & next_name)  # O'Brien
+    linked[places] |= np.isin(batch.folded.codes[words.ends[places]], encoded("'’"))
+    piece = single | (kinds == Kind.UNKNOWN)
+    places = np.flatnonzero((gaps == 0) & (after & _FOREIGN > 0) & (piece | np.roll(piece, -1)))
+    places = places[(name | single)[places] & (name | single)[places + 1]]
+    linked[places] |= _traits_at(batch, words.ends[places] - 1) & _FOREIGN > 0
+    places = np.flatnonzero(
+        adjacent & (packed & traits.OPENS_PAIR > 0) & np.roll(packed & traits.ENDS_PAIR > 0, -1)
+    )
+    linked[places] |= table.has_pairs(pair_keys(words.keys[places], words.keys[places + 1]))
+
+    joins = np.where(single & han & (kinds > Kind.PARTICLE), np.uint8(IF_LIKELY), np.uint8(NEVER))
+    joins[((kinds >= Kind.NOUN) & ~single) | surname] = ALWAYS
+    story_starts = words.starts[batch.starts]
+    return Text(
+        batch.folded.codes, story_starts, words.begins, words.ends, han, name, joins, adjacent, linked
+    )
+
+
+def _names_of_several_words(batch: Batch, linked: Bools) -> Bools:
+    """Return these links between names and unknown words, less those that suggest an unknown language."""
+    places = np.flatnonzero(linked)
+    firsts = np.flatnonzero(np.diff(places, prepend=-2) > 1)
+    sizes = np.diff(firsts, append=len(places))
+    latin = batch.folded.codes[batch.words.begins[places]] < 0x250
+    linked[places] = latin & np.repeat(sizes < _LONGEST_NAME, sizes)
+    return linked
 
 
 @compiled
-def _best(scores: Floats, starts: Ints) -> tuple[Ints, Ints]:
-    best_starts, best = np.empty(len(starts), np.int64), np.empty(len(scores) + 1, np.int64)
+def _best(weights: Floats, starts: Ints, counts: Ints, first_token: Ints) -> tuple[Ints, Ints]:
+    """Return the first words of each story's best terms. Those that come often or early score higher."""
+    best_starts, best = np.empty(len(starts), np.int64), np.empty(len(weights) + 1, np.int64)
+    scores = np.empty(len(weights) + 1, np.float64)
     end = best_starts[0] = 0
     for story in range(len(starts) - 1):
-        first = end
+        first, least = end, 0.0
         for term in range(starts[story], starts[story + 1]):
-            if scores[term] > 0:
+            score = (
+                weights[term]
+                * counts[term]
+                * (1 + 30 / (30 + first_token[term] - first_token[starts[story]]))
+            )
+            if score > least:
                 at = end
-                while at > first and scores[best[at - 1]] < scores[term]:
-                    best[at] = best[at - 1]
+                while at > first and scores[at - 1] < score:
+                    best[at], scores[at] = best[at - 1], scores[at - 1]
                     at -= 1
-                best[at] = term
-                end = min(end + 1, first + MAX_KEYWORDS)
+                best[at], scores[at] = first_token[term], score
+                end = min(end + 1, first + _SEEDS)
+                least = scores[end - 1] if end == first + _SEEDS else 0.0
         best_starts[story + 1] = end
     return best_starts, best[:end]

@@ -1,18 +1,65 @@
-"""A title for each story, in the story's own words."""
+"""A title for each story: the stretch of its opening that is most like a headline and reads well."""
 
 import re
-from itertools import pairwise
 
-from sdsum_core.batch import Batch
-from sdsum_core.text.script import HAN
+import numpy as np
 
-_OPENING = re.compile(rf"(?:[^{HAN}]*[{HAN}]){{1,40}}|(?:\s*\S+){{1,14}}")
+from sdsum_core.arrays import Floats, Ints
+from sdsum_core.describing import opening as marks
+from sdsum_core.describing.candidates import candidates
+from sdsum_core.describing.opening import Opening, mark_kinds
+from sdsum_core.describing.title_features import features
+from sdsum_core.describing.word_table import KnownBatch, builtin_parts
+from sdsum_core.ranking.min_risk.network import Network
+from sdsum_core.text.folding import encoded
+
+_MOST_CHARS = 200  # which only a "word" such as a long address can pass
+_PAIRS = ('""', "“”", "「」", "『』", "《》", "（）", "()", "【】")
+_STOP_IN_QUOTES = re.compile(r"[.,。，]$")
 
 
-def titles(batch: Batch) -> list[str]:
-    """Return each story's first sentence, cut to length, or "" for a story without speech."""
-    openings = (
-        _OPENING.match(batch.stories.texts[first]) if first < end else None
-        for first, end in pairwise(batch.starts.tolist())
-    )
-    return [opening[0].strip(" .,") if opening else "" for opening in openings]
+def titles(known: KnownBatch) -> list[str]:
+    """Return each story's title, or "" for one without speech."""
+    found = [""] * len(known.batch)
+    if not len(known.batch.story):
+        return found
+    opening = Opening(known)
+    offered = candidates(opening)
+    scores = builtin_parts().part("titler", Network)(features(opening, offered))[0] - offered.penalties
+    best = _best_of_each(scores, offered.story)
+    spelled = _spelled(opening, offered.first[best], offered.last[best])
+    for story, title in zip(offered.story[best].tolist(), spelled, strict=True):
+        found[story] = title
+    return found
+
+
+def _best_of_each(scores: Floats, groups: Ints) -> Ints:
+    """Return the first place with the highest score in each run of equal `groups`."""
+    firsts = np.flatnonzero(np.diff(groups, prepend=-1))
+    highest = np.repeat(np.maximum.reduceat(scores, firsts), np.diff(firsts, append=len(groups)))
+    places = np.flatnonzero(scores == highest)
+    return places[np.searchsorted(places, firsts)]
+
+
+def _spelled(opening: Opening, first: Ints, last: Ints) -> list[str]:
+    """Return these stretches as the story writes them, with the brackets and signs at their ends."""
+    codes, kinds = opening.batch.folded.codes, mark_kinds()
+    begins, ends = opening.begins[first], opening.ends[last]
+    before = codes[begins - 1]
+    begins -= (kinds[before] & (marks.OPENER | marks.QUOTE) > 0) | np.isin(before, encoded("$£€¥#@"))
+    ends += codes[ends] == ord("%")
+    closing = marks.CLOSER | marks.QUOTE
+    ends += np.isin(codes[ends], encoded(".,。!")) & (kinds[codes.take(ends + 1, mode="clip")] & closing > 0)
+    for _ in range(2):
+        ends += kinds[codes[ends]] & (closing | marks.QUESTION) > 0
+    return list(map(_tidied, opening.batch.folded.as_written(begins, np.minimum(ends, begins + _MOST_CHARS))))
+
+
+def _tidied(title: str) -> str:
+    """Return the title with a capital, and without a mark at either end whose partner was left out."""
+    if not (title[0].isalnum() and title[-1].isalnum()):
+        for opener, closer in _PAIRS:
+            if title.count(opener) % 2 if opener == closer else title.count(opener) != title.count(closer):
+                title = title.removesuffix(closer) if title.endswith(closer) else title.removeprefix(opener)
+        title = _STOP_IN_QUOTES.sub("", title)
+    return title[0].upper() + title[1:] if title[0].islower() and not title[1:2].isupper() else title

@@ -24,7 +24,7 @@ FOLDING = max(FOLDING_NAMES)
 # Where OpenCC goes by the phrase, or would change a Simplified character.
 _CHARACTERS = dict(zip("么幺麽瞭藉甦彷揹钜鉅谘迳菓", "么么么了借苏仿背巨巨咨径果", strict=True))
 # Spellings that differ in only some words, so that no table of characters can fold them.
-_PAIRS = dict(
+PAIRS = dict(
     pair.split(">")
     for pair in "计画>计划 规画>规划 策画>策划 企画>企划 筹画>筹划 回覆>回复 反覆>反复 答覆>答复 批覆>批复 "
     "项炼>项链 锁炼>锁链 想像>想象 座标>坐标 家俱>家具 英哩>英里 海哩>海里 沈默>沉默 沈重>沉重".split()
@@ -53,9 +53,12 @@ class Folded:
     def line(self, row: int) -> str:
         return self.string[self.starts[row] : self.starts[row + 1] - 1]
 
-    def source_spans(self, begins: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        """Return where these spans are in `source`. A span that cuts a replacement takes all of it."""
-        for new_begins, new_ends, shifts in reversed(self.edits):
+    def source_spans(self, begins: Ints, ends: Ints, earlier: Folded | None = None) -> tuple[Ints, Ints]:
+        """Return where these spans are in `source`, or in an `earlier` string that this one was made from.
+
+        A span that cuts a replacement takes all of it.
+        """
+        for new_begins, new_ends, shifts in reversed(self.edits[len(earlier.edits) if earlier else 0 :]):
             after = np.searchsorted(new_ends, begins, side="right")
             begins = np.minimum(begins, np.append(new_begins, np.iinfo(np.int32).max)[after]) + shifts[after]
             before = np.searchsorted(new_begins, ends)
@@ -99,7 +102,7 @@ def fold_all(texts: Sequence[str], folding: int = FOLDING) -> Folded:
     if folding == 1:
         string = _converter("tw2s").convert(folded.string)
         return _folded(string, encoded(string), source, folded.edits)
-    return with_pairs_replaced(folded, _PAIRS)
+    return with_pairs_replaced(folded, PAIRS)
 
 
 def fold(text: str, folding: int = FOLDING) -> str:

@@ -11,29 +11,37 @@ from sdsum_core.text.tokens import Tokens
 
 
 class Hints:
-    """Phrases of one or two units each, with commas between them."""
+    """Up to 32 groups of phrases with commas between them. Only a phrase's first two units count."""
 
-    def __init__(self, phrases: str) -> None:
-        self._phrases = phrases.split(",")
+    def __init__(self, *groups: str) -> None:
+        self._groups = [group.split(",") for group in groups]
 
     def texts(self, units: Tokens) -> Ints:
         """Return the texts that hold one of the phrases, in order, and by chance a few that do not."""
-        alone, first, pairs = self._tables
+        return self.find(units)[0]
+
+    def find(self, units: Tokens) -> tuple[Ints, Ints]:
+        """Return those texts, and for each a bit for every group that it has a phrase of."""
+        opens, alone, pairs = self._tables
         slots = _slots(units.keys)
-        places = np.flatnonzero(first.take(slots))
-        after = slots.take(places + 1, mode="clip")
-        places = places[alone[slots[places]] | pairs[_pair_slots(slots[places], after)]]
-        return np.unique(np.searchsorted(units.starts, places, side="right") - 1)
+        places = np.flatnonzero(opens.take(slots))
+        firsts, seconds = slots.take(places), slots.take(places + 1, mode="clip")
+        groups = alone.take(firsts) | pairs.take(_pair_slots(firsts, seconds))
+        texts = np.searchsorted(units.starts, places[groups > 0], side="right") - 1
+        runs = np.flatnonzero(np.diff(texts, prepend=-1))
+        return texts[runs], np.bitwise_or.reduceat(groups[groups > 0], runs)
 
     @cached_property
-    def _tables(self) -> Bools:
-        units = tokens.units(fold_all(self._phrases))
-        slots, firsts = _slots(units.keys), units.starts[:-1]
-        alone, first, pairs = tables = np.zeros((3, 1 << 16), bool)
-        first[slots[firsts]] = alone[slots[firsts[units.lengths == 1]]] = True
-        firsts = firsts[units.lengths > 1]
-        pairs[_pair_slots(slots[firsts], slots[firsts + 1])] = True
-        return tables
+    def _tables(self) -> tuple[Bools, Ints, Ints]:
+        units = tokens.units(fold_all([phrase for group in self._groups for phrase in group]))
+        bits = np.repeat(1 << np.arange(len(self._groups), dtype=np.uint32), list(map(len, self._groups)))
+        slots, single = _slots(units.keys), units.lengths == 1
+        firsts, seconds = slots[units.starts[:-1]], slots.take(units.starts[:-1] + 1, mode="clip")
+        opens, (alone, pairs) = np.zeros(1 << 16, bool), np.zeros((2, 1 << 16), np.uint32)
+        opens[firsts] = True
+        np.bitwise_or.at(alone, firsts[single], bits[single])
+        np.bitwise_or.at(pairs, _pair_slots(firsts, seconds)[~single], bits[~single])
+        return opens, alone, pairs
 
 
 def _slots(keys: Ints) -> Ints:

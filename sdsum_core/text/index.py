@@ -9,7 +9,7 @@ _BUCKET_BITS = 18
 
 
 def short_keys(keys: Ints) -> Ints:
-    """Tables keep the upper half of a key. Among 100,000 entries, one stranger in 43,000 finds a match."""
+    """Return the upper halves, which tables keep. Among 100,000, 1 other key in 43,000 finds a match."""
     return (keys >> np.uint64(32)).astype(np.uint32)
 
 
@@ -20,7 +20,7 @@ class KeyIndex:
         self._buckets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
 
     def rows(self, keys: Ints) -> Ints:
-        """Each key's row in the table, or -1."""
+        """Return each key's row in the table, or -1."""
         return _rows(self._known, self._buckets, keys)
 
 

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from sdsum_core.arrays import Bools, Ints
-from sdsum_core.text.folding import Folded, encoded
+from sdsum_core.text.folding import Folded, decoded, encoded
 
 _HAN_DIGITS = dict(zip("零〇一二两三四五六七八九", "001223456789", strict=True))
 _TO_DIGITS = str.maketrans(_HAN_DIGITS)
@@ -62,7 +62,7 @@ def with_digits(folded: Folded, *, every: bool = False) -> Folded:
     candidates = _ascii_candidates(folded.codes, kinds, every)
     if not folded.string.isascii():
         candidates |= _han_candidates(folded.codes, kinds, every)
-        folded = _with_lone_digits(folded, kinds)
+        folded = _with_lone_digits(folded, kinds, every)
     string, replacements, end = folded.string, [], 0
     for begin in np.flatnonzero(candidates).tolist():
         if begin >= end and (number := _NUMBER.match(string, begin)):
@@ -141,19 +141,19 @@ def _kinds() -> Ints:
 def _han_candidates(codes: Ints, kinds: Ints, every: bool) -> Bools:
     after = np.roll(kinds, -1)
     first = (kinds == _NUMERAL) & (np.roll(kinds, 1) & (_NUMERAL | _ASCII_DIGIT) == 0)
-    if every:
-        return first
     goes_on = (after & (_NUMERAL | _SCALE) > 0) | (codes == ord("百"))
-    return first & (goes_on | ((codes == ord("十")) & (after & _MEASURE > 0)))
+    counts = (after != _ASCII_DIGIT) if every else (after & _MEASURE > 0)
+    return first & (goes_on | ((codes == ord("十")) & counts))
 
 
-def _with_lone_digits(folded: Folded, kinds: Ints) -> Folded:
+def _with_lone_digits(folded: Folded, kinds: Ints, every: bool) -> Folded:
     """Return the text with a digit for each lone numeral that counts something. 一 mostly means "a"."""
-    codes = folded.codes.copy()
-    lone = (kinds == _NUMERAL) & (np.roll(kinds, -1) & _MEASURE > 0)
-    places = np.flatnonzero(lone & (np.roll(kinds, 1) & (_NUMERAL | _SCALE) == 0))
-    places = places[(codes[places] != ord("一")) | (kinds[places + 1] & _DATE_UNIT > 0)]
-    codes[places] = encoded("".join([folded.string[at] for at in places.tolist()]).translate(_TO_DIGITS))
+    codes, before, after = folded.codes.copy(), np.roll(kinds, 1), np.roll(kinds, -1)
+    fits = after & (_NUMERAL | _SCALE | _ASCII_DIGIT) == 0 if every else after & _MEASURE > 0
+    places = np.flatnonzero((kinds == _NUMERAL) & fits & (before & (_NUMERAL | _SCALE | _ASCII_DIGIT) == 0))
+    places = places[every | (codes[places] != ord("一")) | (after[places] & _DATE_UNIT > 0)]
+    places = places[codes[places - 1] != ord("之")]  # 百分之五 is left to the pattern
+    codes[places] = encoded(decoded(codes[places]).translate(_TO_DIGITS))
     return folded.with_codes(codes)
 
 

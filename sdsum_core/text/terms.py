@@ -31,7 +31,7 @@ class Terms:
 
     @classmethod
     def of(cls, keys: Ints, token_starts: Ints, story_starts: Ints | None = None) -> Self:
-        """Without `story_starts`, each text is a story of its own."""
+        """Return the terms of these tokens. Without `story_starts`, each text is a story of its own."""
         bounds = token_starts if story_starts is None else token_starts[story_starts]
         starts, counts, first_token, of_token = _number(keys, bounds)
         return cls(starts, keys[first_token], counts, first_token, of_token, token_starts)
@@ -53,11 +53,11 @@ class Terms:
         return np.bincount(self.bags.terms, minlength=len(self))
 
     def match(self, keys: Ints, starts: Ints) -> Ints:
-        """For other tokens, grouped by story, the term that each one is, or -1."""
+        """Return the term that each of these other tokens is, or -1. They are grouped by story."""
         return _match(self.keys, self.starts, keys, starts)
 
     def counts_in(self, keys: Ints, starts: Ints) -> Ints:
-        """How often each term occurs among other tokens, grouped by story."""
+        """Return how often each term occurs among other tokens, grouped by story."""
         return np.bincount(self.match(keys, starts) + 1, minlength=len(self) + 1)[1:]
 
 

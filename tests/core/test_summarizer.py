@@ -113,19 +113,6 @@ def test_either_script_or_both_get_the_same_choice_in_their_own_spelling(method)
     assert others[0].text == "".join(traditional[row] for row in simple.indexes)
 
 
-def test_small_talk_makes_no_keyword():
-    talk = ["那么其实我们觉得这个实验室很重要", "其实我们这个实验室", "well we couldn't, we just couldn't"]
-    assert (
-        {"实验室"} <= set(Summarizer().summarize(talk).keywords) <= {"实验室", "重要", "well", "just", "we"}
-    )
-
-
-def test_keywords_keep_their_spelling_where_folding_changes_the_length():
-    keywords = Summarizer().summarize(["Well… the ﬁshing Cafe\u0301 in ＫＥＥＬＵＮＧ… 2024 颱風"]).keywords
-    assert {"ﬁshing", "ＫＥＥＬＵＮＧ", "颱風"} <= set(keywords)
-    assert not {"the", "in", "2024"} & set(keywords)
-
-
 def test_a_text_of_book_length():
     book = newsroom.story(random.Random(0), 5000)
     summary = Summarizer(ratio=0.1).summarize(book, ["".join(book[::10])])

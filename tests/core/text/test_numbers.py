@@ -62,6 +62,10 @@ def test_for_search_every_spelling_is_one(spelling):
     assert digits(spelling, every=True) == "12000"
 
 
+def test_a_numeral_is_not_joined_to_the_digits_after_it():
+    assert digits("周一9点和周三", every=True) == "周一9点和周3"
+
+
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(
     st.lists(st.sampled_from("0001259"), min_size=1, max_size=12).map(lambda figures: int("".join(figures)))

@@ -74,7 +74,7 @@ def test_a_written_rundown_covers_unchanged_files_and_changes_nothing(write, ing
         ("news-2024-03-25.srt", start, kind, "0.75")
         for start, kind in [("0:00:01", "story"), ("0:00:21", "advert"), ("0:00:31", "story")]
     ]
-    assert all(row["title"] in " ".join(LINES) and row["title"] for row in rows)
+    assert all(row["title"].lower() in " ".join(LINES).lower() and row["title"] for row in rows)
     ingest("in", "--rundown", "in/r.csv", "--write-rundown", "in/r.csv")
     assert records() == before
     assert read("in/r.csv") == rows

@@ -11,7 +11,7 @@ from typing import Any
 
 from sdsum.search.terms import lines_of
 from sdsum_core.errors import UsageError
-from sdsum_core.text.folding import _PAIRS, fold_all
+from sdsum_core.text.folding import PAIRS, fold_all
 from sdsum_core.text.script import HAN_RANGES
 
 FORMAT = 1  # added fields don't raise it, since `sdsum index` adds them to an index that exists
@@ -33,7 +33,7 @@ def script_folds() -> dict[str, str]:
     characters = [chr(code) for code in chain(*HAN_RANGES)]
     simplified = lines_of(fold_all(characters))
     folds = {old: new for old, new in zip(characters, simplified, strict=True) if old != new}
-    for pair, new in _PAIRS.items():  # the server folds in one pass, so it needs each spelling of these
+    for pair, new in PAIRS.items():  # the server folds in one pass, so it needs each spelling of these
         spellings = ([one, *(old for old in folds if folds[old] == one)] for one in pair)
         folds |= dict.fromkeys(map("".join, product(*spellings)), new)
     return folds

@@ -1,0 +1,114 @@
+"""The words of each story's first sentences, which a title is taken from."""
+
+from functools import cache
+
+import numpy as np
+
+from sdsum_core.arrays import Bools, Ints, offsets, owners
+from sdsum_core.batch import Batch
+from sdsum_core.describing.studio_talk import HINTS, studio_talk
+from sdsum_core.describing.word_table import KnownBatch
+from sdsum_core.text.folding import encoded
+from sdsum_core.text.script import COMMON_HAN
+
+_SENTENCES = 4  # of each story, not counting studio talk and fragments
+_SEARCHED = 16  # sentences, in which to find those
+_MOST_WORDS, _MOST_CHARS = 80, 500  # of a sentence
+_FRAGMENT = 4  # words
+
+# The kinds of punctuation mark, as bits.
+COMMA, STOP, QUESTION, DASH, SPACE, OPENER, CLOSER, QUOTE = (1 << bit for bit in range(8))
+
+
+@cache
+def mark_kinds() -> Ints:
+    kinds = np.zeros(0x110000, np.uint8)
+    marks = {COMMA: ",:", STOP: "。;!|", QUESTION: "?", DASH: "-–—", SPACE: " ", QUOTE: '"'}
+    for kind, characters in (marks | {OPENER: "“「『《(【[〈", CLOSER: "”」』》)】]〉"}).items():
+        kinds[encoded(characters)] = kind
+    return kinds
+
+
+class Opening:
+    """Sentence `s` has the words `starts[s]:starts[s + 1]`. Each story with speech has a sentence here."""
+
+    def __init__(self, known: KnownBatch) -> None:
+        batch, table = self.batch, self.table = known.batch, known.table
+        talk_begins, talk_ends = _studio_words(batch)
+        self.rows, self.places = _first_sentences(batch, talk_begins, talk_ends)
+        sizes = batch.words.lengths[self.rows]
+        self.starts = offsets(np.minimum(sizes, _MOST_WORDS))
+        firsts, counts = self.starts[:-1], np.diff(self.starts)
+
+        # The other arrays have an item for each word.
+        self.words = np.arange(self.starts[-1]) + np.repeat(batch.words.starts[self.rows] - firsts, counts)
+        self.sentence = owners(self.starts)
+        self.begins, self.ends = batch.words.begins.take(self.words), batch.words.ends.take(self.words)
+        self.terms = batch.terms.of_token.take(self.words)
+        self.table_rows = known.rows.take(self.terms)
+        self.kinds, self.traits = table.kinds.take(self.table_rows), table.traits.take(self.table_rows)
+        han = batch.folded.codes.take(self.begins) >= COMMON_HAN.start
+        self.chinese = np.repeat(3 * np.add.reduceat(han, firsts, dtype=int) >= counts, counts)
+        self.is_studio_talk = np.zeros(len(self.words), bool)
+        for begin, end in np.searchsorted(self.words, [talk_begins, talk_ends]).T.tolist():
+            self.is_studio_talk[begin:end] = True
+
+        lasts = self.starts[1:] - 1
+        self.gaps = np.roll(self.begins, -1) - self.ends  # the characters up to the next word
+        self.gaps[lasts] = batch.folded.starts[batch.source_rows[self.rows] + 1] - 1 - self.ends[lasts]
+        self.marks = self._marks()  # the kinds of those
+        self.ends_sentence = np.zeros(len(self.words), bool)
+        self.ends_sentence[lasts[counts == sizes]] = True
+        self.ends_clause = self._ends_clause() | self.ends_sentence
+        self.starts_clause = np.roll(self.ends_clause, 1)
+        self.starts_clause[firsts] = True
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def have(self, trait: int) -> Bools:
+        return self.traits & trait > 0
+
+    def _marks(self) -> Ints:
+        marks, places = np.zeros(len(self), np.uint8), np.flatnonzero(self.gaps)
+        for step in range(4):
+            marks[places] |= mark_kinds().take(self.batch.folded.codes.take(self.ends.take(places) + step))
+            places = places[self.gaps.take(places) > step + 1]
+        return marks
+
+    def _ends_clause(self) -> Bools:
+        marks = self.marks
+        ends = (marks & (COMMA | STOP | QUESTION) > 0) | ((marks & DASH > 0) & (self.gaps > 1))
+        # Spaces part Chinese clauses, but not at a Latin word. The colon in 5:30 parts nothing.
+        places = np.flatnonzero((ends | (self.chinese & (marks == SPACE))) & (self.gaps == 1))
+        sides = self.batch.folded.codes.take([self.ends[places] - 1, self.ends[places] + 1])
+        ends[places] = np.where(ends[places], (sides > ord("9")).any(axis=0), (sides > 0x7F).all(axis=0))
+        return ends
+
+
+def _first_sentences(batch: Batch, talk_begins: Ints, talk_ends: Ints) -> tuple[Ints, Ints]:
+    """Return the rows of each story's first sentences, and how many sentences of news come before each."""
+    talk_rows = np.searchsorted(batch.words.starts, talk_begins, side="right") - 1
+    news_words = batch.words.lengths - np.bincount(talk_rows, talk_ends - talk_begins, len(batch.story))
+    earlier = offsets(news_words >= _FRAGMENT)
+    places = earlier[:-1] - earlier[batch.starts[batch.story]]
+    rows = np.flatnonzero((places < _SENTENCES) & (batch.positions < _SEARCHED))
+    return rows, places[rows]
+
+
+def _studio_words(batch: Batch) -> tuple[Ints, Ints]:
+    """Return the first word of each stretch of studio talk near a story's start, and the word after it."""
+    hinted = np.array(HINTS.find(batch.spoken_units))
+    rows, hints = hinted[:, batch.positions[hinted[0]] < _SEARCHED]
+    stories, lines = batch.story[rows], batch.source_rows[rows]
+    whole = offsets(batch.words.lengths >= _FRAGMENT)
+    places = whole[rows] - whole[batch.starts[stories]]
+    found, talking = [], [0] * len(batch)
+    spans = batch.folded.starts[lines], batch.folded.starts[lines + 1] - 1
+    for story, place, groups, begin, end in np.transpose([stories, places, hints, *spans]).tolist():
+        if place - talking[story] < _SENTENCES:  # or else the opening is over
+            talk = studio_talk(batch.folded.string[begin : min(end, begin + _MOST_CHARS)], groups)
+            found += [(begin + first, begin + last) for first, last in talk]
+            talking[story] += bool(talk)
+    firsts, afters = np.searchsorted(batch.words.begins, np.array(found, np.int32).reshape(-1, 2).T)
+    return firsts[firsts < afters], afters[firsts < afters]
