@@ -68,9 +68,9 @@ def milliseconds(connection: http.client.HTTPConnection, path: str, body: bytes 
     return (time.perf_counter() - started) * 1000
 
 
-def served_and_opensearch(dataset: Path, url: str, sentences: list[str]) -> tuple[float, float]:
+def served_and_opensearch(dataset: Path, url: str, name: str, sentences: list[str]) -> tuple[float, float]:
     """Return the median milliseconds of each."""
-    with scratch_index(dataset, url) as (_, name), served(dataset) as ours:
+    with served(dataset) as ours:
         theirs = http.client.HTTPConnection(urlsplit(url).netloc)
 
         def both(text: str) -> tuple[float, float]:
@@ -111,7 +111,8 @@ def main() -> None:
         searches, shows = zip(*costs, strict=True)
         compare("search, against show", median(searches), median(shows), "CPU s", 2)
         if arguments.url:
-            page, answer = served_and_opensearch(dataset, arguments.url, texts)
+            with scratch_index(dataset, arguments.url) as (_, name):
+                page, answer = served_and_opensearch(dataset, arguments.url, name, texts)
             compare("served page, against OpenSearch's answer", page, answer, "ms", 1)
     print(f"\nThe first index took {indexed.megabytes:.0f} MB of memory, and {size:.0f} MB on disk.\n")
     print(markdown(["", "cost", "the other's", "ratio", "target"], rows))

@@ -1,5 +1,5 @@
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -107,6 +107,8 @@ def _search_dataset(folder: str, query: Query, as_json: bool) -> None:
         note(f"That is the best {query.limit:,} of {results.total:,} stories{whole}; --limit shows more.")
     if not as_json and not results.hits:
         _explain_no_hits(query, lambda wider: searcher.search(wider).hits)
+        _name_unknown("channel", query.channels, snapshot.channels)
+        _name_unknown("programme", query.programmes, snapshot.programmes)
         description, _ = dataset.description()
         if description and not description.get("settings", {}).get("transcripts"):
             note(
@@ -117,6 +119,15 @@ def _search_dataset(folder: str, query: Query, as_json: bool) -> None:
             note(fault)
         note(f"Not searched: {counted(len(faults), 'date')}.")
         raise click.exceptions.Exit(3)
+
+
+def _name_unknown(what: str, asked: Sequence[str], known: Sequence[str]) -> None:
+    from sdsum.search.documents import name_key
+
+    for name in asked:
+        if name_key(name) not in map(name_key, known):
+            some = ", ".join(known[:20]) + ", …" * (len(known) > 20)
+            note(f"No {what} is named {name!r}; the dataset has {some or 'none'}.")
 
 
 def _print(hits: list[Hit], as_json: bool) -> None:

@@ -159,6 +159,12 @@ def test_a_damaged_date_is_named_and_the_rest_is_searched(dataset):
     assert {hit["broadcast_date"] for hit in json.loads(result.stdout)} == {MAY_1, MAY_3}
 
 
+def test_no_hits_are_explained(dataset):
+    said = Engine(dataset).search("港口", "--channel", "radio 4", "--programme", "早報").stderr
+    assert "No channel is named 'radio 4'; the dataset has Radio, tv." in said and "No programme" not in said
+    assert "summarize --transcripts" in said
+
+
 def test_a_cache_that_cannot_be_made_names_the_remedy(dataset):
     result = sdsum("search", "港口", dataset, env={"XDG_CACHE_HOME": str(dataset / "_dataset.json")})
     assert result.exit_code == 1 and "set XDG_CACHE_HOME" in result.stderr

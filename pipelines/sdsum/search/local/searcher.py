@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 import tantivy
@@ -185,18 +185,19 @@ def _search(snapshot: Snapshot, query: Query) -> Results:
     return Results(hits, total, sum(complete.values()), unit, over_time)
 
 
+@lru_cache(maxsize=32)
 def _periods(
     first: datetime.date, last: datetime.date, unit: str
-) -> Iterator[tuple[datetime.date, datetime.date]]:
-    """Yield the first and last day of each day, month or year that the dates from `first` to `last` touch."""
-    day = first
-    while day <= last:
-        start = end = day
-        if unit == "month":
-            start, end = day.replace(day=1), day.replace(day=calendar.monthrange(day.year, day.month)[1])
-        elif unit == "year":
-            start, end = day.replace(month=1, day=1), day.replace(month=12, day=31)
-        yield start, end
-        if end >= last:
-            return
-        day = end + datetime.timedelta(days=1)
+) -> list[tuple[datetime.date, datetime.date]]:
+    """Return the first and last day of each day, month or year from `first` to `last`."""
+    if unit == "day":
+        return [
+            (day, day)
+            for day in map(datetime.date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
+        ]
+    years = range(first.year, last.year + 1)
+    if unit == "year":
+        return [(datetime.date(year, 1, 1), datetime.date(year, 12, 31)) for year in years]
+    starts = [datetime.date(year, month, 1) for year in years for month in range(1, 13)]
+    months = [(start, start.replace(day=calendar.monthrange(start.year, start.month)[1])) for start in starts]
+    return [(start, end) for start, end in months if start <= last and first <= end]
