@@ -39,7 +39,8 @@ def check_destinations(files: Sequence[str], inputs: Sequence[str], folders: Seq
             raise UsageError(f"{file} is given twice, and would be overwritten; give each its own file")
         if file == STANDARD_OUTPUT or not path.exists():
             continue
-        read = Scope.of(filter(is_local, map(absolute, inputs)), AVRO_AND_TABLES).files(may_be_empty=True)
+        local = [given for given in inputs if is_local(absolute(given))]
+        read = Scope.of(local, AVRO_AND_TABLES).files(may_be_empty=True)
         if any(path.samefile(source.path) for source in read):
             raise UsageError(f"{file} is part of the input, and would be overwritten; give another file")
         for folder in folders:
