@@ -61,7 +61,7 @@ class Hit:
     @cached_property
     def _phrases(self) -> dict[Phrase, list[int]]:
         """What to mark, with the sentences that hold it: each word whole or, failing that, its parts."""
-        found = {}
+        found: dict[Phrase, list[int]] = {}
         for word in self.query.words:
             forms = {form: self._holding(form) for form in word.forms}
             found |= forms

@@ -9,6 +9,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,6 +19,7 @@ from sdsum.search.local import searcher as searching
 from sdsum.search.local.cache import Cache
 from sdsum.search.local.searcher import Period, Searcher
 from sdsum.search.queries import Query
+from sdsum.storage.local import LocalStorage
 from tests.product.search.datasets import make_dataset, partition, publish, row, sdsum, spoken
 from tests.product.search.test_engines import MAY_1, MAY_2, MAY_3, Engine
 
@@ -184,6 +186,23 @@ def test_two_first_searches_at_once_load_nothing_heavy_and_agree(dataset):
 
 def test_a_dataset_of_format_1_is_searched():
     assert "typhoon" in Engine(Path(__file__).parents[2] / "stored/format-1").found("台风")
+
+
+def test_a_dataset_on_an_object_store_is_cached_here_and_followed(dataset, monkeypatch):
+    bucket, disk = "s3://bucket/summaries", LocalStorage(str(dataset))
+    store = SimpleNamespace(
+        read=lambda path: disk.read(path.replace(bucket, disk.root)),
+        stat=lambda path: disk.stat(path.replace(bucket, disk.root)),
+        walk=lambda _, prefix: [
+            file._replace(path=file.path.replace(disk.root, bucket)) for file in disk.walk(disk.root, prefix)
+        ],
+    )
+    monkeypatch.setattr("sdsum.dataset.layout.storage_for", lambda _: store)
+
+    assert len(Engine(bucket).found("港口")) == 6
+    shutil.rmtree(partition(dataset, MAY_2).parent)
+    result = Engine(f"{bucket}/").search("港口", "--json")
+    assert len(json.loads(result.stdout)) == 4 and "Building" not in result.stderr
 
 
 def test_pages_totals_counts_over_time_and_names(dataset):

@@ -95,7 +95,7 @@ class Cache:
     def _manifest(self, identity: str, names: list[str]) -> dict[str, Any]:
         files = {name: (self.index_folder / name).stat() for name in names}
         return {
-            "format": [FORMAT, tantivy.__version__],
+            "format": [FORMAT, tantivy.__version__],  # type: ignore[attr-defined]
             "dataset": self.dataset_root,
             "id": identity,
             "files": {name: [status.st_size, status.st_mtime_ns] for name, status in files.items()},
