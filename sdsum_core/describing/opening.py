@@ -12,6 +12,7 @@ from sdsum_core.text.folding import encoded
 from sdsum_core.text.script import COMMON_HAN
 
 _SENTENCES = 4  # of each story, not counting studio talk and fragments
+_EARLY = 60  # words, within which a third or fourth sentence must start
 _SEARCHED = 16  # sentences, in which to find those
 _MOST_WORDS, _MOST_CHARS = 80, 500  # of a sentence
 _FRAGMENT = 4  # words
@@ -92,7 +93,9 @@ def _first_sentences(batch: Batch, talk_begins: Ints, talk_ends: Ints) -> tuple[
     news_words = batch.words.lengths - np.bincount(talk_rows, talk_ends - talk_begins, len(batch.story))
     earlier = offsets(news_words >= _FRAGMENT)
     places = earlier[:-1] - earlier[batch.starts[batch.story]]
-    rows = np.flatnonzero((places < _SENTENCES) & (batch.positions < _SEARCHED))
+    before = offsets(news_words.clip(0).astype(int))
+    early = (places < 2) | (before[:-1] - before[batch.starts[batch.story]] < _EARLY)
+    rows = np.flatnonzero(early & (places < _SENTENCES) & (batch.positions < _SEARCHED))
     return rows, places[rows]
 
 

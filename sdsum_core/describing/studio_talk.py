@@ -56,6 +56,9 @@ _PATTERNS = {
         rf"(?:correspondent|reporter|editor|colleague)\b(?:{_NAME})?|"
         rf"^(?:an? |the )?(?:[a-z-]++ ){{0,2}}correspondent\b(?:{_NAME})?"
     ),
+    "bbc s,cnn s,npr s,abc s,nbc s,cbs s,itv s": (
+        r"\b(?:bbc|cnn|npr|abc|nbc|cbs|itv)'s [a-z-]++ [a-z'-]++ (?:is|was|has|reports|joins|explains)\b"
+    ),
     "reports,reporting": rf"{_NAME_BEFORE}(?:reports|reporting)(?: from\b| now\b| live\b|{_STOP})",
     "joins us,join us,joining us,told me,told us,gave me,has more,has the,spoke to": (
         rf"(?:{_NAME_BEFORE})?(?:join(?:s|ing)? us\b|told (?:me|us)\b|gave me\b|spoke to (?:me|us|the bbc)\b|"

@@ -12,6 +12,7 @@ from sdsum_core.describing.title_features import features
 from sdsum_core.describing.word_table import KnownBatch, builtin_parts
 from sdsum_core.ranking.min_risk.network import Network
 from sdsum_core.text.folding import encoded
+from sdsum_core.text.script import COMMON_HAN
 
 _MOST_CHARS = 200  # which only a "word" such as a long address can pass
 _PAIRS = ('""', "“”", "「」", "『』", "《》", "（）", "()", "【】")
@@ -52,7 +53,13 @@ def _spelled(opening: Opening, first: Ints, last: Ints) -> list[str]:
     ends += np.isin(codes[ends], encoded(".,。!")) & (kinds[codes.take(ends + 1, mode="clip")] & closing > 0)
     for _ in range(2):
         ends += kinds[codes[ends]] & (closing | marks.QUESTION) > 0
-    return list(map(_tidied, opening.batch.folded.as_written(begins, np.minimum(ends, begins + _MOST_CHARS))))
+    spelled = opening.batch.folded.as_written(begins, np.minimum(ends, begins + _MOST_CHARS))
+    plain = (
+        (begins == opening.begins[first]) & (ends == opening.ends[last]) & (codes[begins] >= COMMON_HAN.start)
+    )
+    return [
+        title if is_plain else _tidied(title) for title, is_plain in zip(spelled, plain.tolist(), strict=True)
+    ]
 
 
 def _tidied(title: str) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 from sdsum_core.arrays import Bools, Ints, offsets
 from sdsum_core.errors import ModelError, UsageError
 from sdsum_core.text import tokens
+from sdsum_core.text.chinese_words import within_words
 from sdsum_core.text.folding import FOLDING, FOLDING_NAMES, Folded, fold_all, with_pairs_replaced
 from sdsum_core.text.numbers import with_digits
 
@@ -29,7 +30,7 @@ _DICTIONARY_SPELLINGS = {
 class Segmenter:
     """How a model turns text into words. Its tables fit no other way, so it stores this."""
 
-    library: str = "rjieba"
+    library: str = "rjieba"  # with folding 2 and no user dictionary, `chinese_words` stands in for it
     user_dictionary: str = ""  # jieba's format: a word a line, then perhaps a frequency, then perhaps a tag
     # With 1, numbers stay as they are spelt, and the library cuts every script, some letter by letter.
     folding: int = FOLDING
@@ -57,27 +58,18 @@ class Segmenter:
         digit = folded.codes - np.uint32(ord("0")) < 10
         point = (folded.codes == ord(".")) & np.roll(digit, 1) & np.roll(digit, -1)
         continues |= point | np.roll(point, 1)
-        spelled = with_pairs_replaced(folded, _DICTIONARY_SPELLINGS).string
-        for begin, end in self._spans_to_segment(folded, kinds):
-            continues[begin:end] |= self._continues(spelled[begin:end])
+        spelled = with_pairs_replaced(folded, _DICTIONARY_SPELLINGS)
+        if self.user_dictionary or self.library == "jieba":
+            continues |= self._continues(spelled.string)
+        else:
+            for begin, end in _lines_with_han(folded, kinds):
+                continues[begin:end] |= within_words(spelled.codes[begin:end])
         return _words(folded, kinds, continues)
-
-    def _spans_to_segment(self, folded: Folded, kinds: Ints) -> list[list[int]]:
-        """Return the runs of lines that hold Han characters. A user's dictionary may apply to any line."""
-        needed = np.logical_or.reduceat(kinds == tokens.HAN, folded.starts[:-1]) | bool(self.user_dictionary)
-        return (
-            folded.starts[np.flatnonzero(np.diff(needed, prepend=False, append=False))]
-            .reshape(-1, 2)
-            .tolist()
-        )
 
     def _continues(self, string: str) -> Bools:
         """Return, for each character, whether the library puts it in one piece with the character before."""
         pieces = self._cut(string)
-        try:
-            sizes = np.frombuffer(bytes(map(len, pieces)), np.uint8)  # twice as fast as the line below
-        except ValueError:
-            sizes = np.fromiter(map(len, pieces), np.int64, len(pieces))
+        sizes = np.fromiter(map(len, pieces), np.int64, len(pieces))
         continues = np.ones(len(string), bool)
         continues[offsets(sizes)[:-1]] = False
         return continues
@@ -85,6 +77,14 @@ class Segmenter:
     @cached_property
     def _cut(self) -> Callable[[str], list[str]]:
         return _cutter(self)
+
+
+def _lines_with_han(folded: Folded, kinds: Ints) -> list[list[int]]:
+    """Return the span of each run of lines that hold Han characters."""
+    has_han = np.logical_or.reduceat(kinds == tokens.HAN, folded.starts[:-1])
+    return (
+        folded.starts[np.flatnonzero(np.diff(has_han, prepend=False, append=False))].reshape(-1, 2).tolist()
+    )
 
 
 def _words(folded: Folded, kinds: Ints, continues: Bools) -> tokens.Tokens:

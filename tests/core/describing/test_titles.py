@@ -31,6 +31,7 @@ def test_a_chinese_title_leaves_out_the_time_and_the_source():
         ["Good evening, and welcome to the six o'clock news.", "I'm Dana Holt."],
         ["We begin tonight in the north of the country."],
         ["Our transport correspondent Dana Holt has been following the story."],
+        ["The BBC's Dana Holt is at the northern ferry terminal."],
         ["Dana Holt reports from the northern ferry terminal."],
         ["Hello.", "Welcome back.", "Thank you, Dana.", "Now to the harbour.", "Stay with us."],
     ],

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sdsum_core.text import tokens
+from sdsum_core.text.chinese_words import within_words
 from sdsum_core.text.folding import fold_all
 from sdsum_core.text.index import KeyIndex, short_keys
 from sdsum_core.text.joining import join_sentences, join_words
@@ -67,6 +68,23 @@ def test_a_batch_is_cut_as_each_text_alone_would_be(texts):
 def test_a_word_in_any_alphabet_is_one_word(text, words):
     folded = fold_all([text])
     assert spelled(folded, Segmenter().words(folded)) == [words]
+
+
+NEWS = (
+    "镇长沈国中到码头迎接托林肯，两人参观了茶园和新的灌溉系统。气象台说台风海桐将于明天夜间在东部沿海登陆，"
+    "渡轮全部停航。他买了t恤去唱卡拉ok，年来高达的龘靐鱻销量不错。研究生命起源的南京市长江大桥"
+)
+PIECES = st.builds(lambda at, size: NEWS[at : at + size], st.integers(0, len(NEWS)), st.integers(1, 12))
+
+
+@quick
+@given(st.lists(PIECES | st.sampled_from(["60", "\n"]), max_size=8).map("".join))
+def test_chinese_is_cut_where_rjieba_cuts_it(text):
+    folded = fold_all([text])
+    theirs = np.ones(len(folded.codes), bool)
+    theirs[np.cumsum([0, *map(len, rjieba.cut(folded.string))])[:-1]] = False
+    han = folded.codes >= 0x3400
+    assert within_words(folded.codes)[han].tolist() == theirs[han].tolist()
 
 
 def test_text_after_a_nul_is_kept():
