@@ -49,7 +49,7 @@ UNSUPERVISED = [*RIVALS, *crossed(PEAKS, ["tfidf", "dbow"])]
 
 class Job(NamedTuple):
     name: str
-    recipe: TrainingOptions
+    options: TrainingOptions
     methods: dict[str, str]  # by their labels in the tables
 
 
@@ -134,7 +134,7 @@ def scored(job: Job, corpus: Path, work: Path, sample_chars: int) -> Scores:
 
     model, kept = folder / "model", folder / "scores.npz"
     if not (model / MANIFEST_FILE).exists():
-        train(split("train"), replace(job.recipe, sample_chars=sample_chars), None, report).model.save(model)
+        train(split("train"), replace(job.options, sample_chars=sample_chars), None, report).model.save(model)
     if not kept.exists():
         report("scoring")
         results = evaluate(split("dev"), Model.load(model), list(job.methods.values())).results

@@ -17,7 +17,7 @@ from sdsum_core.vectors.paragraphs import output_layer
 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The least of some runs, of which the first may include compiling."""
+    """Return the least CPU time of some runs, of which the first may include compiling."""
     times = []
     for _ in range(repeats):
         started = time.process_time()

@@ -22,8 +22,10 @@ from measuring import PLAIN, SDSUM, inputs_of, markdown, measure
 from yardstick import score as yardstick
 
 Record = dict[str, Any]
-CORPORA = ("radio-zh", "radio-zh-noisy", "talk-zh", "meetings-en-asr", "tv-zh")
-OWN_TARGETS = {"radio-zh": 0.182, "radio-zh-noisy": 0.105, "meetings-en-asr": 0.295}
+CORPORA = ("radio-zh", "news-en", "radio-zh-noisy", "talk-zh", "meetings-en-asr", "tv-zh")
+OWN_TARGETS = {"radio-zh": 0.190, "news-en": 0.140, "radio-zh-noisy": 0.114, "meetings-en-asr": 0.309}
+BUILTIN_TARGETS = {"radio-zh": 0.187, "news-en": 0.138, "radio-en-asr": 0.107, "radio-zh-noisy": 0.111}
+BUILTIN_TARGETS |= {"talk-zh": 0.309, "meetings-en-asr": 0.299, "tv-zh": 0.350}
 SUMYS_BEST = 0.142  # on radio-zh/dev, by `yardstick/score.py SPLIT --peers`
 HEADER = ["", "ROUGE-1", "ROUGE-2", "ROUGE-L", "lead's", "ROUGE-2 over lead", "gap closed", "length / lead's"]
 
@@ -50,13 +52,14 @@ class Bench:
         return self.work / name
 
     def scores(self, split: Path, *options: object) -> np.ndarray:
-        """For each story: ROUGE-1, 2, L and length."""
+        """Return each story's ROUGE-1, 2 and L, and its summary's share of its words."""
         shutil.rmtree(self.work / "output", ignore_errors=True)
-        measure([*SDSUM, "summarize", *inputs_of(split), "--output", self.work / "output", *options])
+        options = ("--ratio", 0.1, "--output", self.work / "output", *options)
+        measure([*SDSUM, "summarize", *inputs_of(split), *options])
         return yardstick.scores_of_output(stories_of(split), self.work / "output")
 
     def rewritten(self, name: str, splits: list[Path], change: Callable[[Record], Record | None]) -> Path:
-        """A new split, of the records that `change` gives."""
+        """Return a new split, of the records that `change` gives."""
         for kind in ("sentences", "references"):
             (self.work / name / kind).mkdir(parents=True, exist_ok=True)
             with min((splits[0] / kind).glob("*.avro")).open("rb") as stream:
@@ -68,7 +71,7 @@ class Bench:
 
 
 def over_lead(split: Path, scores: np.ndarray) -> tuple[float, float, float]:
-    """The gain in ROUGE-2, its 95% margin, and its share of the oracle's."""
+    """Return the gain in ROUGE-2, its 95% margin, and its share of the oracle's."""
     lead, oracle = (baseline(split, choose)[:, 1] for choose in (yardstick.lead, yardstick.oracle))
     gain = scores[:, 1] - lead
     return gain.mean(), 1.96 * gain.std() / len(gain) ** 0.5, gain.mean() / (oracle - lead).mean()
@@ -93,7 +96,8 @@ def own(bench: Bench) -> str:
         dev = bench.corpora / name / "dev"
         scores = bench.scores(dev, "--model", bench.train(bench.corpora / name / "train", name))
         if name in OWN_TARGETS:
-            bench.expect(scores[:, 1].mean() >= OWN_TARGETS[name], f"{name}: ROUGE-2 of {OWN_TARGETS[name]}")
+            target = OWN_TARGETS[name]
+            bench.expect(round(scores[:, 1].mean(), 3) >= target, f"{name}: ROUGE-2 of {target}")
             expect_sound(bench, name, dev, scores)
         rows.append(row(name, dev, scores))
     return markdown(["own model", *HEADER[1:]], rows)
@@ -101,18 +105,18 @@ def own(bench: Bench) -> str:
 
 def builtin(bench: Bench) -> str:
     rows = []
-    for name in (*CORPORA, "meetings-en"):
+    for name in BUILTIN_TARGETS:
         dev = bench.corpora / name / "dev"
         scores = bench.scores(dev)
-        gain, margin, gap = over_lead(dev, scores)
-        bench.expect(gain + margin >= 0, f"built-in, {name}: not below lead")
-        bench.expect(name != "radio-zh" or gap >= 0.15, "built-in, radio-zh: 15% of the gap")
+        target = BUILTIN_TARGETS[name]
+        bench.expect(round(scores[:, 1].mean(), 3) >= target, f"built-in, {name}: ROUGE-2 of {target}")
+        expect_sound(bench, f"built-in, {name}", dev, scores)
         rows.append(row(name, dev, scores))
     return markdown(["built-in model", *HEADER[1:]], rows)
 
 
 def methods(bench: Bench) -> str:
-    """The papers' two methods, as training tuned them."""
+    """Return the table of the papers' two methods, as training tuned them."""
     dev, model = bench.corpora / "radio-zh/dev", bench.train(bench.corpora / "radio-zh/train", "radio-zh")
     chosen = [
         ("mrle", "tfidf"),

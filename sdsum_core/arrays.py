@@ -32,5 +32,7 @@ def spans(starts: Ints, groups: Ints) -> tuple[Ints, Ints]:
 
 
 def sums(values: Numbers, starts: Ints) -> Floats:
-    """Return each group's total, added item by item so that other groups cannot change its rounding."""
-    return np.bincount(owners(starts), values, len(starts) - 1).astype(float, copy=False)
+    """Return each group's total. Each is added up by itself, so no other group changes its rounding."""
+    totals, filled = np.zeros(len(starts) - 1), np.flatnonzero(starts[1:] > starts[:-1])
+    totals[filled] = np.add.reduceat(values, starts[filled], dtype=float)
+    return totals

@@ -1,13 +1,13 @@
 """The features of one batch, each computed when it is first needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from sdsum_core.arrays import Bools, Floats
+from sdsum_core.arrays import Bools, Floats, Ints
 from sdsum_core.batch import Batch
 from sdsum_core.features.cues import Cues, find_cues
-from sdsum_core.features.sentences import Columns, speech_features, text_features
+from sdsum_core.features.sentences import RETIRED, Columns, retired_features, speech_features, text_features
 from sdsum_core.features.tables import FeatureTables
 from sdsum_core.text.terms import Terms
 
@@ -26,6 +26,12 @@ class BatchFeatures:
     tables: FeatureTables
     own: OwnCounts | None = None
 
+    def under(self, tables: FeatureTables) -> BatchFeatures:
+        """Return these features under tables that differ only in their scaling, reusing what is known."""
+        other = replace(self, tables=tables)
+        vars(other).update({name: getattr(self, name) for name in ("idf", "word_priors", "cues", "columns")})
+        return other
+
     @cached_property
     def idf(self) -> Floats:
         return self.tables.vocabulary.idf_of(self.batch.terms.keys)
@@ -33,15 +39,19 @@ class BatchFeatures:
     @cached_property
     def word_priors(self) -> Floats:
         lexicon, terms, own = self.tables.words, self.batch.terms, self.own
-        return lexicon.look_up_without(terms, own.counted, own.words_taken) if own else lexicon.look_up(terms)
-
-    def bigram_priors(self, bigrams: Terms) -> Floats:
-        lexicon, own = self.tables.bigrams, self.own
         return (
-            lexicon.look_up_without(bigrams, own.counted, own.bigrams_taken)
+            lexicon.look_up_without(terms, own.counted, own.words_taken)
             if own
-            else lexicon.look_up(bigrams)
+            else lexicon.look_up(terms.keys)
         )
+
+    def bigram_priors(self, bigrams: Terms, rows: Ints) -> Floats:
+        """Return the priors of these rows of `batch.bigrams()`."""
+        if self.own:
+            return self.tables.bigrams.look_up_without(bigrams, self.own.counted, self.own.bigrams_taken)[
+                rows
+            ]
+        return self.tables.bigrams.look_up(bigrams.keys.take(rows))
 
     @cached_property
     def cues(self) -> Cues:
@@ -49,7 +59,12 @@ class BatchFeatures:
 
     @cached_property
     def columns(self) -> Columns:
-        return text_features(self.batch, self.idf, self.word_priors, self.cues) | speech_features(self.batch)
+        columns = text_features(self.batch, self.idf, self.word_priors, self.cues) | speech_features(
+            self.batch
+        )
+        if not set(RETIRED).isdisjoint(self.tables.scaling.names):
+            columns |= retired_features(self.batch, self.idf)
+        return columns
 
     @cached_property
     def matrix(self) -> Floats:

@@ -1,12 +1,15 @@
-"""Signs that a sentence will not read well in a summary. The patterns are for folded text."""
+"""Greetings, links and fillers. Stored models weigh these cues, so the patterns must not change."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Floats, Ints, sums
+from sdsum_core.arrays import Bools, Floats, Ints
 from sdsum_core.batch import Batch
+from sdsum_core.features.phrases import Phrases, lines, listed, matching
+from sdsum_core.features.totals import sentence_totals
 from sdsum_core.text.script import HAN
 from sdsum_core.text.tokens import keys_of
 
@@ -21,7 +24,7 @@ _COURTESY = re.compile(
     r"stay (?:with us|tuned)|thank(?:s| you) for (?:joining|listening|watching|being)|back to you|"
     r"that(?:'s| is) (?:all|it) (?:for|from)"
 )
-# The two below open a sentence, so they start at the end of the line before.
+# The patterns are for folded lines; those that open a sentence start at the line break before it.
 _LINK = re.compile(
     r"\n(?:(?:接下来|下面|接着|首先|最后|继续|再|先)(?:让?我们)?(?:一起)?[再来]*"
     r"(?:关注|看看?|是一[条则组]|请[看听]|把目光)|"
@@ -32,7 +35,26 @@ _DANGLING = re.compile(
     r"\n[^\w\n]{0,2}(?:他|她|它|但(?!是)|不过|然而|此外|另外|因此|对此|与此同时|随后|其中|这也|这[名位]|该|上述|"
     r"(?:he|she|they|his|her|their|however|meanwhile)\b)"
 )
-_FILLERS = keys_of("嗯 呃 啊 哦 唉 呀 就是说 那个 um uh er mm hmm yeah okay".split())
+_FILLERS = "嗯 呃 啊 哦 唉 呀 就是说 那个 um uh er mm hmm yeah okay".split()
+
+# The patterns are slow, so they are tried only on sentences that hold, or open with, one of these.
+_COURTESY_HINTS = Phrases(
+    listed(
+        1,
+        """家好 各位 众朋友 晚上好 早上好 午好 晚安 欢迎 收看 收听 谢谢 播送完 再见 再会 就到这里 稍后回来
+        走开 以上是 以上就是 请看 请听 责编 责任编辑 good-morning good-afternoon good-evening good-night
+        goodbye welcome stay-with stay-tuned thanks-for thank-you back-to-you all-for all-from it-for
+        it-from""",
+    )
+)
+_LINK_HINTS = Phrases(
+    listed(
+        1,
+        """接 下面 首先 最后 继续 再 先 来
+        and-now and-next and-finally now next finally in-other turning coming""",
+    )
+)
+_COURTESY_OR_LINK = re.compile(f"{_COURTESY.pattern}|{_LINK.pattern}")
 
 # A clause without punctuation is taken to end this far from its cue.
 _REST_OF_CLAUSE = rf"(?:[{HAN}]|[a-z0-9' ]{{1,3}}){{0,12}}"
@@ -42,30 +64,30 @@ _LEAST_NEWS, _MOST_STUDIO_TALK = 10, 60  # units
 
 
 class Cues(NamedTuple):
-    courtesy: Bools  # greets, signs off or hands over
+    courtesy: Bools  # greets, signs off or links two stories
     studio_talk: Bools  # and says next to nothing else
-    dangling: Bools  # opens with a word that leans on the sentence before
     fillers: Floats  # as a share of its words
 
 
 def find_cues(batch: Batch) -> Cues:
-    string, starts = "\n" + batch.folded.string, batch.folded.starts
+    units = batch.units
+    ends_in_report = np.isin(batch.folded.codes[units.begins[units.starts[1:] - 1]], [ord("道"), ord("导")])
+    suspects = (_COURTESY_HINTS.find(units) + _LINK_HINTS.find(units, 1) > 0) | ends_in_report
+    courtesy = matching(_COURTESY_OR_LINK, batch, suspects)
+    short = courtesy & (batch.units.lengths <= _MOST_STUDIO_TALK)
+    studio_talk = short.copy()
+    studio_talk[short] = [
+        len(_UNIT.findall(_STUDIO_CLAUSE.sub(" ", line))) < _LEAST_NEWS for line in lines(batch, short)
+    ]
+    fillers = sentence_totals(np.isin(batch.terms.keys, _filler_keys()), batch.terms)
+    return Cues(courtesy, studio_talk, fillers / batch.words.lengths)
 
-    def holds(pattern: re.Pattern[str]) -> Bools:
-        places: Ints = np.array([found.start() for found in pattern.finditer(string)], np.int64)
-        return (
-            np.bincount(np.searchsorted(starts, places, side="right") - 1, minlength=len(starts))[
-                batch.source_rows
-            ]
-            > 0
-        )
 
-    courtesy = holds(_COURTESY) | holds(_LINK)
-    studio_talk = courtesy & (batch.units.lengths <= _MOST_STUDIO_TALK)
-    for row in np.flatnonzero(studio_talk).tolist():
-        line = string[starts[batch.source_rows[row]] : starts[batch.source_rows[row] + 1] + 1]
-        studio_talk[row] = len(_UNIT.findall(_STUDIO_CLAUSE.sub(" ", line))) < _LEAST_NEWS
-    fillers = sums(np.isin(batch.terms.keys, _FILLERS)[batch.terms.of_token], batch.words.starts)
-    return Cues(
-        courtesy, studio_talk, holds(_DANGLING) & (batch.positions > 0), fillers / batch.words.lengths
-    )
+def dangling(batch: Batch) -> Bools:
+    """Return which sentences, after a story's first, open with one of a few pronouns and connectives."""
+    return matching(_DANGLING, batch, batch.positions > 0)
+
+
+@cache
+def _filler_keys() -> Ints:
+    return keys_of(_FILLERS)

@@ -64,9 +64,9 @@ class Lexicon:
     def _table(self) -> Floats:
         return _priors(self.held, self.taken, self.expected.astype(np.float32))
 
-    def look_up(self, terms: Terms) -> Floats:
-        """Return a row for each term, with the columns `ODDS`, `SUPPORT` and `STORY_RATE`."""
-        return self._table.take(self._index.rows(terms.keys), axis=0)
+    def look_up(self, keys: Ints) -> Floats:
+        """Return a row for each key, with the columns `ODDS`, `SUPPORT` and `STORY_RATE`."""
+        return self._table.take(self._index.rows(keys), axis=0)
 
     def look_up_without(self, terms: Terms, counted: Bools, taken: Bools) -> Floats:
         """Return what `look_up` would if the `counted` stories had been left out, each for its own terms."""

@@ -5,14 +5,19 @@ import numpy as np
 from sdsum_core.arrays import Floats, Ints, Numbers, offsets, sums
 from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled
-from sdsum_core.features.cues import Cues
+from sdsum_core.features.cues import Cues, dangling
 from sdsum_core.features.lexicon import ODDS, SUPPORT
+from sdsum_core.features.totals import sentence_totals, term_totals
 from sdsum_core.selection.dpc import peaks
-from sdsum_core.text.terms import Terms
+from sdsum_core.text.folding import Folded
 from sdsum_core.vectors import tfidf
 
 Columns = dict[str, Numbers]
 
+# Models that were trained with these still get them. They take more time than they are worth.
+RETIRED = ("divergence", "peak in story", "dangling")
+
+_LOGS = np.log(np.maximum(np.arange(4096), 1)).astype(np.float32)
 _MARKS = {
     "digits": "0123456789",
     "latin": "abcdefghijklmnopqrstuvwxyz",
@@ -24,36 +29,51 @@ _MARKS = {
     "brackets": "(《",
     "first person": "我你您",
 }
-_MARK_OF = np.full(0x3000 * 4, len(_MARKS), np.uint8)
+_LATIN, _NO_MARK = list(_MARKS).index("latin"), len(_MARKS)
+_MARK_OF = np.full(0x3000 * 4, _NO_MARK, np.uint8)
 for _number, _marks in enumerate(_MARKS.values()):
     _MARK_OF[[ord(mark) for mark in _marks]] = _number
 
 
 def text_features(batch: Batch, idf: Floats, word_priors: Floats, cues: Cues) -> Columns:
     """Return the features that the text alone gives."""
-    return _structural(batch, cues) | _lexical(batch, idf, word_priors, cues) | _relevance(batch, idf)
+    return (
+        _structural(batch, cues) | _lexical(batch, idf, word_priors) | _relevance(batch, idf) | cues._asdict()
+    )
+
+
+def retired_features(batch: Batch, idf: Floats) -> Columns:
+    """Return the features in `RETIRED`."""
+    density, divergence = peaks(tfidf.weighted(batch, idf), None)
+    peak = standard_in_story(batch, density * divergence)
+    return dict(zip(RETIRED, (divergence, peak, dangling(batch)), strict=True))
 
 
 def speech_features(batch: Batch) -> Columns:
     """Return the features from times, speakers, confidence and the user's own. NaN is a missing value."""
     stories = batch.stories
-    seconds = np.maximum(stories.end_s - stories.start_s, 0.05)
-    pause = np.log1p(np.clip(stories.start_s - _before(batch, stories.end_s, np.nan), 0, 30))
-    return {
-        "confidence": stories.confidence,
-        "confidence in story": stories.confidence - story_mean(batch, stories.confidence),
-        "duration": np.log(seconds),
-        "speech rate": np.log(batch.units.lengths / seconds),
-        "pause before": pause,
-        "pause after": _after(batch, pause, np.nan),
-        **_speakers(batch),
-        **{f"features.{name}": column for name, column in stories.features.items()},
-    }
+    columns: Columns = {f"features.{name}": column for name, column in stories.features.items()}
+    if not np.isnan(stories.confidence).all():
+        columns["confidence"] = stories.confidence
+        columns["confidence in story"] = stories.confidence - story_mean(batch, stories.confidence)
+    if not np.isnan(stories.start_s).all():
+        seconds = np.maximum(stories.end_s - stories.start_s, 0.05)
+        pause = np.log1p(np.clip(stories.start_s - _before(batch, stories.end_s, np.nan), 0, 30))
+        columns["duration"], columns["speech rate"] = np.log(seconds), np.log(batch.units.lengths / seconds)
+        columns["pause before"], columns["pause after"] = pause, _after(batch, pause, np.nan)
+    return columns | _speakers(batch) if set(stories.speakers) - {None} else columns
+
+
+def log(counts: Ints) -> Floats:
+    """Return the logs of counts from a table: 0 for 0, and at most that of 4,095."""
+    return _LOGS.take(counts, mode="clip")
 
 
 def story_mean(batch: Batch, values: Floats) -> Floats:
     """Return, for each sentence, the mean of its story's known values."""
     known = np.isfinite(values)
+    if known.all():
+        return (sums(values, batch.starts) / np.maximum(np.diff(batch.starts), 1)).take(batch.story)
     counts = sums(known, batch.starts)
     return (sums(np.where(known, values, 0), batch.starts) / np.where(counts, counts, np.nan))[batch.story]
 
@@ -100,48 +120,54 @@ def _structural(batch: Batch, cues: Cues) -> Columns:
     }
 
 
-def _lexical(batch: Batch, idf: Floats, priors: Floats, cues: Cues) -> Columns:
-    terms, words = batch.terms, batch.words
-    spread = np.log(terms.sentence_counts)
-    of_terms = np.stack([idf, priors[:, ODDS], priors[:, SUPPORT], spread, spread * idf, spread == 0], axis=1)
-    means = _totals(of_terms, terms.of_token, words.starts) / words.lengths[:, None]
-    introduced = _introduced(terms, spread * idf) / words.lengths
-    marks = _count_marks(batch.folded.codes, batch.folded.starts, _MARK_OF)[batch.source_rows]
-    shares = np.sqrt(marks / np.diff(batch.folded.starts)[batch.source_rows, None])
+def _lexical(batch: Batch, idf: Floats, priors: Floats) -> Columns:
+    terms, words, lengths = batch.terms, batch.words, batch.words.lengths
+    spread = log(terms.sentence_counts)
+    rare_spread = spread * idf
+    firsts = np.searchsorted(terms.first_token, terms.token_starts)  # of the terms that each introduces
+
+    def mean(of_terms: Numbers) -> Floats:
+        return sentence_totals(of_terms, terms) / lengths
+
     return {
-        "idf": means[:, 0],
-        "word odds": means[:, 1],
-        "word evidence": means[:, 2],
-        "recurrence": standard_in_story(batch, means[:, 3]),
-        "rare recurrence": standard_in_story(batch, means[:, 4]),
-        "one-off words": means[:, 5],
-        "introduces": standard_in_story(batch, introduced),
-        "new words": _introduced(terms, np.ones(len(terms))) / words.lengths,
+        "idf": mean(idf),
+        "word odds": mean(priors[:, ODDS]),
+        "word evidence": mean(priors[:, SUPPORT]),
+        "recurrence": standard_in_story(batch, mean(spread)),
+        "rare recurrence": standard_in_story(batch, mean(rare_spread)),
+        "one-off words": mean(spread == 0),
+        "introduces": standard_in_story(batch, sums(rare_spread, firsts) / lengths),
+        "new words": np.diff(firsts) / lengths,
         "opening odds": priors[terms.of_token[words.starts[:-1]], ODDS],
         "closing odds": priors[terms.of_token[words.starts[1:] - 1], ODDS],
-        **dict(zip(_MARKS, shares.T, strict=False)),
-        **cues._asdict(),
+        **dict(zip(_MARKS, _mark_shares(batch.folded).take(batch.source_rows, 1), strict=True)),
     }
 
 
-def _introduced(terms: Terms, weights: Floats) -> Floats:
-    """Return, for each sentence, the total weight of the terms that it is the first to use."""
-    return sums(weights, np.searchsorted(terms.first_token, terms.token_starts))
-
-
 def _relevance(batch: Batch, idf: Floats) -> Columns:
-    vectors = tfidf.weighted(batch, idf)
-    density, divergence = peaks(vectors, None)
-    relevance = standard_in_story(batch, vectors.relevance)
+    """Return TF-IDF cosines. A sum of cosines is one product with a sum of vectors, which is quick."""
+    terms, bags = batch.terms, batch.terms.bags
+    squares = idf**2
+    norms = np.maximum(np.sqrt(sums(bags.counts**2 * squares.take(bags.terms), bags.starts)), 1e-30)
+
+    def cosines(weights: Numbers) -> Floats:
+        """Return the sum of each sentence's cosines with the others of its story, so weighted."""
+        products = sentence_totals(squares * term_totals(weights / norms, terms), terms) / norms
+        return products - weights * (norms > 1e-30)
+
+    story_norms = np.maximum(np.sqrt(sums(terms.counts**2 * squares, terms.starts)), 1e-30)
+    cosine = sentence_totals(squares * terms.counts, terms) / norms / story_norms[batch.story]
+    density = cosines(np.ones(len(norms))) / np.maximum(np.diff(batch.starts) - 1, 1)[batch.story]
+    relevance = standard_in_story(batch, cosine)
     return {
-        "relevance": vectors.relevance,
+        "relevance": cosine,
         "relevance in story": relevance,
         "relevance before": _before(batch, relevance, 0),
         "relevance after": _after(batch, relevance, 0),
         "density": density,
         "density in story": standard_in_story(batch, density),
-        "divergence": divergence,
-        "peak in story": standard_in_story(batch, density * divergence),
+        "like the opening": cosines(1 / (1 + batch.positions)),
+        "like the first": cosines(batch.positions == 0),
     }
 
 
@@ -161,21 +187,20 @@ def _speakers(batch: Batch) -> Columns:
     }
 
 
-@compiled
-def _totals(of_terms: Floats, of_token: Ints, starts: Ints) -> Floats:
-    totals = np.zeros((len(starts) - 1, of_terms.shape[1]), np.float64)
-    for sentence in range(len(totals)):
-        for token in range(starts[sentence], starts[sentence + 1]):
-            for column in range(of_terms.shape[1]):
-                totals[sentence, column] += of_terms[of_token[token], column]
-    return totals
+def _mark_shares(folded: Folded) -> Floats:
+    """Return a matrix of the kinds of `_MARKS` by lines: the root of each kind's share of the characters."""
+    counts = np.zeros((len(folded.starts) - 1, len(_MARKS) + 1), np.int32)
+    _count_marks(folded.codes, folded.starts, _MARK_OF, counts)
+    return np.sqrt(counts.T[:-1] / np.diff(folded.starts))
 
 
 @compiled
-def _count_marks(codes: Ints, starts: Ints, mark_of: Ints) -> Floats:
-    counts = np.zeros((len(starts) - 1, mark_of[0] + 1), np.float64)
+def _count_marks(codes: Ints, starts: Ints, mark_of: Ints, counts: Ints) -> None:
     for line in range(len(counts)):
-        for code in codes[starts[line] : starts[line + 1]]:
-            if code < len(mark_of) and mark_of[code] != mark_of[0]:
-                counts[line, mark_of[code]] += 1
-    return counts
+        latin = 0  # counted apart, since adding to one place in memory over and over is slow
+        for at in range(starts[line], starts[line + 1]):
+            mark = mark_of[min(codes[np.uint64(at)], np.uint32(len(mark_of) - 1))]
+            latin += mark == _LATIN
+            if (mark != _LATIN) & (mark != _NO_MARK):
+                counts[line, mark] += 1
+        counts[line, _LATIN] = latin

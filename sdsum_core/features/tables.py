@@ -38,11 +38,12 @@ class Scaling:
 
     def apply(self, columns: Columns) -> Floats:
         """Return a float32 matrix of sentences by standardised features. A missing value becomes 0."""
-        table = np.empty((_rows(columns), len(self.names)))
-        for number, name in enumerate(self.names):
-            table[:, number] = _column(columns, name)
-        table = (table - self.means) / self.spreads
-        return np.where(np.isfinite(table), np.clip(table, -6, 6), 0).astype(np.float32)
+        table = np.empty((len(self.names), _rows(columns)), np.float32)
+        for name, row, mean in zip(self.names, table, self.means, strict=True):
+            np.subtract(_column(columns, name), mean, out=row, casting="unsafe")
+        table /= self.spreads.astype(np.float32)[:, None]
+        table[~np.isfinite(table)] = 0
+        return np.ascontiguousarray(np.clip(table, -6, 6, out=table).T)
 
 
 def _rows(columns: Columns) -> int:

@@ -9,7 +9,6 @@ import numpy as np
 from sdsum_core.arrays import Bools, Floats, Ints, offsets
 from sdsum_core.features.batch_features import BatchFeatures, OwnCounts
 from sdsum_core.features.lexicon import Lexicon
-from sdsum_core.features.sentences import speech_features
 from sdsum_core.features.tables import FeatureTables, Scaling
 from sdsum_core.ranking.labels import LabelledBatch
 from sdsum_core.registry import DEFAULT_LABELLING
@@ -18,7 +17,7 @@ from sdsum_core.settings import Limit
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.vectors.tfidf import Vocabulary
 
-_MOST_WORDS, _MOST_BIGRAMS = 50_000, 160_000
+_MOST_WORDS, _MOST_BIGRAMS = 80_000, 300_000
 
 
 @dataclass(frozen=True)
@@ -38,11 +37,9 @@ class Examples:
             ((part.batch.bigrams(), part.bigram_chances > 0) for part in parts), _MOST_BIGRAMS
         )
         draft = FeatureTables(vocabulary, words, bigrams, scaling or Scaling([], np.zeros(0), np.zeros(0)))
-        scaling = scaling or draft.scaling.extended(
-            [held_out_features(part, draft).columns for part in parts]
-        )
-        tables = replace(draft, scaling=scaling.extended([speech_features(part.batch) for part in parts]))
-        return cls(tables, parts, [held_out_features(part, tables) for part in parts])
+        samples = [held_out_features(part, draft) for part in parts]
+        tables = replace(draft, scaling=draft.scaling.extended([sample.columns for sample in samples]))
+        return cls(tables, parts, [sample.under(tables) for sample in samples])
 
     @cached_property
     def starts(self) -> Ints:

@@ -10,10 +10,9 @@ from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled
 from sdsum_core.inputs import Reference
 from sdsum_core.scoring import overlap
-from sdsum_core.scoring.references import Scorer, tokenise
+from sdsum_core.scoring.references import Scorer
 from sdsum_core.summaries import ROUGE_2
 from sdsum_core.text import tokens
-from sdsum_core.text.folding import fold_all
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.text.terms import Bags, Terms
 
@@ -39,10 +38,11 @@ class LabelledBatch:
     @classmethod
     def of(cls, batch: Batch, segmenter: Segmenter) -> Self:
         scorer = Scorer.of(batch, "char", segmenter)
-        given, starts = batch.stories.references, scorer.reference_starts
-        words = tokenise(fold_all([r.text for references in given for r in references]), "word", segmenter)
+        texts, starts = [r.text for given in batch.stories.references for r in given], scorer.reference_starts
+        folded = segmenter.for_ranking(segmenter.fold(texts))
+        words, units = segmenter.words(folded), tokens.units(folded)
         bigrams, many = batch.bigrams(), np.diff(starts)
-        keys, key_starts = tokens.bigrams(scorer.references.keys, scorer.references.starts)
+        keys, key_starts = tokens.bigrams(units.keys, units.starts)
         distinct = Terms.of(keys, key_starts)
         counts = bigrams.counts_in(keys, key_starts[starts]) / many[bigrams.story]
         chances = bigrams.counts_in(distinct.keys, distinct.starts[starts]) / many[bigrams.story]
@@ -93,11 +93,10 @@ def _named_rows(batch: Batch, story: int, reference: Reference) -> Ints:
 
 
 def _agreement(batch: Batch, rows: Ints, reference: Reference, segmenter: Segmenter) -> float:
-    named, wanted = batch.units.take(rows), tokenise(fold_all([reference.text]), "char", segmenter)
+    named, wanted = batch.spoken_units.take(rows), tokens.units(segmenter.fold([reference.text]))
     whole = overlap.Texts(named.keys, named.starts[[0, -1]])
-    return overlap.Wanted.of(overlap.Texts(wanted.keys, wanted.starts), np.arange(2)).scores(whole)[
-        0, ROUGE_2
-    ]
+    reference_terms = overlap.ReferenceTerms.of(overlap.Texts(wanted.keys, wanted.starts), np.arange(2))
+    return reference_terms.scores(whole)[0, ROUGE_2]
 
 
 @compiled

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sdsum_core.arrays import Floats, Ints
-from sdsum_core.compiled import compiled
 from sdsum_core.features.batch_features import BatchFeatures
 from sdsum_core.selection.budget import Budget, Selection, by_rank
-from sdsum_core.vectors.space import dot
 
 
 @dataclass(frozen=True)
@@ -16,7 +14,8 @@ class Linear:
     weights: Floats
 
     def scores(self, features: Floats) -> Floats:
-        return weighted_sums(features, self.weights.astype(np.float32)[None])
+        # Not a matrix product, since BLAS would round a row differently beside other rows.
+        return np.multiply(features, self.weights.astype(np.float32), order="C").sum(1).astype(float)
 
     def choose(self, features: BatchFeatures, budget: Budget) -> Selection:
         return by_rank(self.scores(features.matrix), budget)
@@ -34,12 +33,3 @@ def centred_in_story(features: Floats, starts: Ints) -> Floats:
     firsts, sizes = starts[:-1][sizes > 0], sizes[sizes > 0]
     means = np.add.reduceat(features, firsts) / sizes[:, None].astype(np.float32)
     return features - np.repeat(means, sizes, axis=0)
-
-
-@compiled
-def weighted_sums(features: Floats, weights: Floats) -> Floats:
-    """Return `features @ weights[0]`. BLAS would round a row differently beside other rows."""
-    totals = np.empty(len(features), np.float64)
-    for row in range(len(features)):
-        totals[row] = dot(features, row, weights, 0)
-    return totals

@@ -15,7 +15,7 @@ def short_keys(keys: Ints) -> Ints:
 
 class KeyIndex:
     def __init__(self, sorted_short_keys: Ints) -> None:
-        self._known = sorted_short_keys
+        self._known = np.append(sorted_short_keys.astype(np.uint32), np.full(3, 2**32 - 1, np.uint32))
         sizes = np.bincount(sorted_short_keys >> (32 - _BUCKET_BITS), minlength=1 << _BUCKET_BITS)
         self._buckets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
 
@@ -27,10 +27,13 @@ class KeyIndex:
 @compiled
 def _rows(known: Ints, buckets: Ints, keys: Ints) -> Ints:
     rows = np.empty(len(keys), np.int64)
+    for at in range(len(keys)):  # a pass of its own, so that the processor fetches many buckets at once
+        rows[at] = buckets[keys[at] >> np.uint64(64 - _BUCKET_BITS)]
     for at in range(len(keys)):
-        short, bucket = keys[at] >> np.uint64(32), keys[at] >> np.uint64(64 - _BUCKET_BITS)
-        found = -1
-        for row in range(buckets[bucket], buckets[bucket + np.uint64(1)]):
-            found = row if known[row] == short else found
-        rows[at] = found
+        short, row = keys[at] >> np.uint64(32), rows[at]
+        # Most buckets hold under three keys, and steps that need no branch are the fastest.
+        row += (known[row] < short) + (known[row + 1] < short) + (known[row + 2] < short)
+        while known[row] < short:
+            row += 1
+        rows[at] = row if (known[row] == short) & (row < len(known) - 3) else -1
     return rows

@@ -34,7 +34,7 @@ class Terms:
         """Return the terms of these tokens. Without `story_starts`, each text is a story of its own."""
         bounds = token_starts if story_starts is None else token_starts[story_starts]
         starts, counts, first_token, of_token = _number(keys, bounds)
-        return cls(starts, keys[first_token], counts, first_token, of_token, token_starts)
+        return cls(starts, keys.take(first_token), counts, first_token, of_token, token_starts)
 
     def __len__(self) -> int:
         return len(self.keys)

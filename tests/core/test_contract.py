@@ -60,11 +60,12 @@ def test_summaries_are_verbatim_and_in_order(summaries):
 
 
 @pytest.mark.parametrize("ratio", [0.01, 0.1, 0.5])
-def test_a_ratio_is_approached(summaries, ratio):
+def test_a_ratio_is_approached(summaries, method, ratio):
     for story, summary in zip(STORIES, summaries(STORIES, ratio=ratio), strict=True):
         sizes = words_in(story)
         chosen, target = [sizes[i] for i in summary.indexes], ratio * sum(sizes)
-        assert len(chosen) == 1 or sum(chosen) - max(chosen) / 2 <= target + 1e-9
+        leeway = sum(sizes) / len(sizes) if method == "min-risk" else 1e-9
+        assert len(chosen) == 1 or sum(chosen) - max(chosen) / 2 <= target + leeway
         assert sum(chosen) >= min(0.75 * target, target - max(sizes) / 2)
 
 

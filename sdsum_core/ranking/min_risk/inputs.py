@@ -1,4 +1,4 @@
-"""The network's inputs for each bigram of a story. Stored models depend on what each name means."""
+"""The network's inputs, by name. Stored models list the names, so each must keep its meaning."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,38 +6,58 @@ from functools import cached_property
 
 import numpy as np
 
-from sdsum_core.arrays import Floats, Ints, Numbers, owners, sums
+from sdsum_core.arrays import Bools, Floats, Ints, Numbers, sums
 from sdsum_core.batch import Batch
 from sdsum_core.features.batch_features import BatchFeatures
 from sdsum_core.features.lexicon import ODDS, STORY_RATE, SUPPORT
-from sdsum_core.features.sentences import standard_in_story, story_mean
+from sdsum_core.features.sentences import log, standard_in_story, story_mean
+from sdsum_core.features.totals import term_totals
+from sdsum_core.ranking.min_risk.places import Places, window_means
 from sdsum_core.text import tokens
 from sdsum_core.text.sounds import sound_keys
 from sdsum_core.text.terms import Terms
 
-_LOGS = np.log(np.maximum(np.arange(4096), 1)).astype(np.float32)
-_STEPS = 2**24  # running totals are kept in whole steps, so that no story changes another's rounding
-
-
-def _log(counts: Ints) -> Floats:
-    return _LOGS.take(counts, mode="clip")
-
 
 @dataclass(frozen=True)
 class BigramInputs:
-    """What depends on a place in the story is taken where the bigram first occurs."""
+    """The distinct bigrams of each story's shortlisted sentences, each taken where it first occurs there."""
 
     features: BatchFeatures
-    bigrams: Terms
     scores: Floats  # of the sentences, by MRLE
+    shortlist: Bools
     syllables: Ints
+    stems: tuple[Ints, Ints]  # from `stem_numbers`
+    every: Terms  # the bigrams of all sentences, which is what counts are taken over
+    bigrams: Terms
+    places: Places
 
-    def matrix(self, names: Sequence[str]) -> Floats:
-        """Return a float32 matrix of these inputs by bigrams."""
-        matrix = np.empty((len(names), len(self.bigrams)), np.float32)
+    def matrix(self, names: Sequence[str], rows: int | None = None) -> Floats:
+        """Return a float32 matrix of these inputs by bigrams. Any further `rows` are left to be filled."""
+        matrix = np.empty((rows or len(names), len(self.bigrams)), np.float32)
         for row, name in enumerate(names):
             matrix[row] = INPUTS[name](self)
         return matrix
+
+    def context_matrix(self, names: Sequence[str]) -> Floats:
+        """Return a float32 matrix of inputs by shortlisted sentences.
+
+        They are the score, three facts of the story, these features, and their means in the story.
+        """
+        batch, rows = self.batch, np.flatnonzero(self.shortlist)
+        features = np.array([self.features.columns[name] for name in names], np.float32)
+        sizes, story = np.diff(batch.starts), batch.story[rows]
+        means = np.zeros((len(names), len(batch)), np.float32)
+        means[:, sizes > 0] = (
+            np.add.reduceat(features, batch.starts[:-1][sizes > 0], axis=1) / sizes[sizes > 0]
+        )
+        of_story = np.vstack([self.story_length, log(sizes), self.story_rate], dtype=np.float32)
+        blocks = [
+            self.centred_scores[rows],
+            of_story.take(story, 1),
+            features.take(rows, 1),
+            means.take(story, 1),
+        ]
+        return np.vstack(blocks, dtype=np.float32)
 
     @property
     def batch(self) -> Batch:
@@ -45,117 +65,174 @@ class BigramInputs:
 
     @cached_property
     def priors(self) -> Floats:
-        return self.features.bigram_priors(self.bigrams)
+        return self.features.bigram_priors(self.every, self.places.row)
 
     @cached_property
-    def token_sentence(self) -> Ints:
-        return owners(self.bigrams.token_starts)
+    def odds(self) -> Floats:
+        return self.priors[:, ODDS].copy()
 
     @cached_property
-    def sentence(self) -> Ints:
-        return self.token_sentence[self.bigrams.first_token]
+    def counts(self) -> Floats:
+        return log(self.bigrams.counts)
 
     @cached_property
-    def place(self) -> Ints:
-        """How many bigrams come before it in its sentence."""
-        return self.bigrams.first_token - self.bigrams.token_starts[self.sentence]
+    def centred_scores(self) -> Floats:
+        return self.scores - story_mean(self.batch, self.scores)
 
     @cached_property
-    def remaining(self) -> Ints:
-        """How many bigrams its sentence has from it on."""
-        return self.bigrams.token_starts[self.sentence + 1] - self.bigrams.first_token
+    def story_length(self) -> Floats:
+        return np.log1p(np.diff(self.batch.units.starts[self.batch.starts]))
 
     @cached_property
-    def unit(self) -> Ints:
-        """The first of its two units."""
-        return self.batch.units.starts[self.sentence] + self.place
+    def story_rate(self) -> Floats:
+        """For each story, how much references took from stories with its words: little, for headlines."""
+        return _mean_by_story(self.features.word_priors[:, STORY_RATE], self.batch.terms)
 
     @cached_property
-    def words(self) -> tuple[Ints, Ints]:
-        """The words that its two units lie in."""
-        words, begins = self.batch.words, self.batch.units.begins
-        first, last = words.starts[self.sentence], words.starts[self.sentence + 1] - 1
-        left = np.clip(np.searchsorted(words.begins, begins[self.unit], "right") - 1, first, last)
-        return left, left + (
-            (left < last) & (words.begins.take(left + 1, mode="clip") <= begins[self.unit + 1])
+    def new_bigrams(self) -> Ints:
+        """For each sentence, how many of the bigrams first occur in it."""
+        return np.diff(np.searchsorted(self.bigrams.first_token, self.bigrams.token_starts))
+
+    def repeated(self, of_sentences: Numbers) -> Numbers:
+        """Return each bigram's sentence's value."""
+        return of_sentences.repeat(self.new_bigrams)
+
+    @cached_property
+    def begins(self) -> tuple[Ints, Ints]:
+        """Where its two units begin in the folded text."""
+        begins = self.batch.units.begins
+        return begins.take(self.places.unit), begins[1:].take(self.places.unit)
+
+    @cached_property
+    def terms(self) -> tuple[Ints, Ints]:
+        """Its two words, as rows of the batch's terms."""
+        of_token = self.batch.terms.of_token
+        return of_token.take(self.places.left_word), of_token.take(self.places.right_word)
+
+    @cached_property
+    def word_odds(self) -> Floats:
+        return self.features.word_priors[:, ODDS].copy()
+
+    @cached_property
+    def word_idf(self) -> Floats:
+        return self.features.idf.astype(np.float32) / 2
+
+    @cached_property
+    def word_counts(self) -> Floats:
+        return log(self.batch.terms.counts)
+
+    @cached_property
+    def word_keyness(self) -> Floats:
+        """For each term, the log of its stem's rate in the story over the word's usual rate."""
+        batch = self.batch
+        lengths = (
+            np.diff(batch.words.starts[batch.starts]).astype(np.float32).repeat(np.diff(batch.terms.starts))
         )
+        return np.log(self._by_stem(batch.terms.counts) / lengths) + 2 * self.word_idf
+
+    @cached_property
+    def word_earliness(self) -> Floats:
+        """For each term, the log of the sum of 1 / place over the sentences where its stem occurs."""
+        return np.log(self._by_stem(term_totals(self.features.columns["earliness"], self.batch.terms)))
+
+    def _by_stem(self, of_terms: Numbers) -> Floats:
+        """Return each term's value plus those of its story's other words with the same stem."""
+        totals, (latin, stems) = of_terms.astype(np.float32), self.stems
+        totals[latin] = np.bincount(stems, of_terms.take(latin)).take(stems)
+        return totals
 
     @cached_property
     def unit_counts(self) -> Floats:
         units = Terms.of(self.batch.units.keys, self.batch.units.starts, self.batch.starts)
-        return _log(units.counts)[units.of_token]
+        return log(units.counts)[units.of_token]
 
-    @cached_property
-    def _running_counts(self) -> Ints:
-        steps = (_log(self.bigrams.counts) * _STEPS).astype(np.int64)
-        return np.concatenate([[0], np.cumsum(steps[self.bigrams.of_token])])
+    def gap(self) -> Ints:
+        """Return how many characters, up to 2, stand between its units."""
+        return np.minimum(self.begins[1] - self.batch.units.ends.take(self.places.unit), 2)
 
-    def nearby_count(self, reach: int) -> Floats:
-        """Return the mean log count of the bigrams within `reach` of it in its sentence."""
-        token, running = self.bigrams.first_token, self._running_counts
-        low, high = token - np.minimum(self.place, reach), token + np.minimum(self.remaining, reach + 1)
-        return (running[high] - running[low]) / ((high - low) * _STEPS)
+    def is_digit(self, side: int) -> Bools:
+        return self.batch.folded.codes.take(self.begins[side]) - np.uint32(ord("0")) < 10
+
+    def around(self, values: Floats, reach: int) -> Floats:
+        return window_means(values, self.bigrams, -reach, reach)
 
     def over_occurrences(self, of_sentences: Floats) -> Floats:
         """Return the log of the sum of a value over the sentences of all its occurrences."""
-        return np.log(np.bincount(self.bigrams.of_token, of_sentences[self.token_sentence]) + 1e-3)
+        return np.log(term_totals(of_sentences, self.every).take(self.places.row) + 1e-3, dtype=np.float32)
 
     def sound_count(self) -> Floats:
         """Return the log count of the bigrams that sound like it, however they are written."""
         batch = self.batch
         keys = sound_keys(batch.folded, batch.units, self.syllables)
         sounds = Terms.of(*tokens.bigrams(keys, batch.units.starts), batch.starts)
-        return _log(sounds.counts)[sounds.of_token[self.bigrams.first_token]]
-
-    def of_word(self, side: int, of_terms: Floats) -> Floats:
-        return of_terms[self.batch.terms.of_token[self.words[side]]]
-
-    def of_sentence(self, name: str) -> Floats:
-        return self.features.columns[name][self.sentence]
-
-    def story_mean(self, name: str) -> Floats:
-        return story_mean(self.batch, self.features.columns[name])[self.sentence]
-
-    def mean_of_terms(self, values: Floats, terms: Terms) -> Floats:
-        return (sums(values, terms.starts) / np.maximum(np.diff(terms.starts), 1))[self.bigrams.story]
+        return log(sounds.counts[sounds.of_token[self.every.first_token[self.places.row]]])
 
 
-INPUTS: dict[str, Callable[[BigramInputs], Numbers]] = {
-    "odds": lambda b: b.priors[:, ODDS],
+def _mean_by_story(values: Floats, terms: Terms) -> Floats:
+    return sums(values, terms.starts) / np.maximum(np.diff(terms.starts), 1)
+
+
+type Input = Callable[[BigramInputs], Numbers]
+
+_CURRENT: dict[str, Input] = {
+    "odds": lambda b: b.odds,
     "support": lambda b: b.priors[:, SUPPORT],
-    "count": lambda b: _log(b.bigrams.counts),
+    "odds before": lambda b: window_means(b.odds, b.bigrams, -1, -1),
+    "odds after": lambda b: window_means(b.odds, b.bigrams, 1, 1),
+    "odds within 4": lambda b: b.around(b.odds, 4),
+    "count": lambda b: b.counts,
+    "count within 2": lambda b: b.around(b.counts, 2),
     "scores of its sentences": lambda b: b.over_occurrences(
         np.exp(np.clip(standard_in_story(b.batch, b.scores), -4, 4))
     ),
     "earliness of its sentences": lambda b: b.over_occurrences(b.features.columns["earliness"]),
-    "count within 2": lambda b: b.nearby_count(2),
-    "count within 10": lambda b: b.nearby_count(10),
-    "place in sentence": lambda b: _log(b.place + 1),
-    "rest of sentence": lambda b: _log(b.remaining),
-    "within a word": lambda b: b.words[0] == b.words[1],
-    "gap": lambda b: np.minimum(b.batch.units.begins[b.unit + 1] - b.batch.units.ends[b.unit], 2),
-    "left unit count": lambda b: b.unit_counts[b.unit],
-    "right unit count": lambda b: b.unit_counts[b.unit + 1],
-    "sound count": BigramInputs.sound_count,
-    "sentence count": lambda b: _log(b.bigrams.sentence_counts),
-    "story rate": lambda b: b.priors[:, STORY_RATE],
-    "sentence score": lambda b: 4 * (b.scores - story_mean(b.batch, b.scores))[b.sentence],
-    "sentence place": lambda b: b.of_sentence("place"),
-    "sentence length": lambda b: b.of_sentence("length"),
-    "sentence density": lambda b: np.clip(b.of_sentence("density in story"), -4, 4),
-    "story length": lambda b: np.log1p(sums(b.batch.units.lengths, b.batch.starts))[b.bigrams.story],
-    "story one-off words": lambda b: 4 * b.story_mean("one-off words"),  # high where recognition was poor
-    "sentence word length": lambda b: b.of_sentence("word length"),
-    "story sentence length": lambda b: 2 * b.story_mean("length"),
-    # What references take from stories with such words tells their kind: a headline or an abstract.
-    "story rate of words": lambda b: (
-        10 * b.mean_of_terms(b.features.word_priors[:, STORY_RATE], b.batch.terms)
-    ),
-    "story rate of bigrams": lambda b: 10 * b.mean_of_terms(b.priors[:, STORY_RATE], b.bigrams),
-    "left word count": lambda b: b.of_word(0, np.log(b.batch.terms.counts)),
-    "left word odds": lambda b: b.of_word(0, b.features.word_priors[:, ODDS]),
-    "left word idf": lambda b: b.of_word(0, b.features.idf / 2),
-    "right word count": lambda b: b.of_word(1, np.log(b.batch.terms.counts)),
-    "right word odds": lambda b: b.of_word(1, b.features.word_priors[:, ODDS]),
-    "right word idf": lambda b: b.of_word(1, b.features.idf / 2),
+    "place in sentence": lambda b: log(b.places.before + 1),
+    "rest of sentence": lambda b: log(b.places.remaining),
+    "within a word": lambda b: b.places.left_word == b.places.right_word,
+    "gap": BigramInputs.gap,
+    "keywords nearby": lambda b: b.around((2 * b.word_counts * b.word_idf).take(b.terms[0]), 6),
+    "left digit": lambda b: b.is_digit(0),
+    "right digit": lambda b: b.is_digit(1),
+    "left word odds": lambda b: b.word_odds.take(b.terms[0]),
+    "right word odds": lambda b: b.word_odds.take(b.terms[1]),
+    "left word idf": lambda b: b.word_idf.take(b.terms[0]),
+    "right word idf": lambda b: b.word_idf.take(b.terms[1]),
+    "left word keyness": lambda b: b.word_keyness.take(b.terms[0]),
+    "right word keyness": lambda b: b.word_keyness.take(b.terms[1]),
+    "left word earliness": lambda b: b.word_earliness.take(b.terms[0]),
+    "right word earliness": lambda b: b.word_earliness.take(b.terms[1]),
 }
+# Only models of sdsum 0.1 read these.
+_RETIRED: dict[str, Input] = {
+    "sound count": BigramInputs.sound_count,
+    "count within 10": lambda b: b.around(b.counts, 10),
+    "left unit count": lambda b: b.unit_counts[b.places.unit],
+    "right unit count": lambda b: b.unit_counts[b.places.unit + 1],
+    "left word count": lambda b: b.word_counts.take(b.terms[0]),
+    "right word count": lambda b: b.word_counts.take(b.terms[1]),
+    "sentence count": lambda b: log(b.every.sentence_counts[b.places.row]),
+    "story rate": lambda b: b.priors[:, STORY_RATE],
+    "sentence score": lambda b: b.repeated(4 * b.centred_scores),
+    "sentence place": lambda b: b.repeated(b.features.columns["place"]),
+    "sentence length": lambda b: b.repeated(b.features.columns["length"]),
+    "sentence density": lambda b: b.repeated(np.clip(b.features.columns["density in story"], -4, 4)),
+    "sentence word length": lambda b: b.repeated(b.features.columns["word length"]),
+    "story length": lambda b: b.story_length[b.bigrams.story],
+    "story one-off words": lambda b: b.repeated(4 * story_mean(b.batch, b.features.columns["one-off words"])),
+    "story sentence length": lambda b: b.repeated(2 * story_mean(b.batch, b.features.columns["length"])),
+    "story rate of words": lambda b: 10 * b.story_rate[b.bigrams.story],
+    "story rate of bigrams": lambda b: (
+        10 * _mean_by_story(b.priors[:, STORY_RATE], b.bigrams)[b.bigrams.story]
+    ),
+}
+INPUTS = _CURRENT | _RETIRED
+CURRENT_INPUTS = list(_CURRENT)
+# What a model that lists no inputs reads, in this order.
+FIRST_INPUTS = (
+    "odds, support, count, scores of its sentences, earliness of its sentences, count within 2, "
+    "count within 10, place in sentence, rest of sentence, within a word, gap, left unit count, "
+    "right unit count, sound count, sentence count, story rate, sentence score, sentence place, "
+    "sentence length, sentence density, story length, story one-off words, sentence word length, "
+    "story sentence length, story rate of words, story rate of bigrams, left word count, left word odds, "
+    "left word idf, right word count, right word odds, right word idf"
+).split(", ")

@@ -1,37 +1,37 @@
-"""Training `min-risk`."""
+"""Training `min-risk`: MRLE, then the networks, then the weights of the search."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Floats, Ints, owners, sums
+from sdsum_core.arrays import Floats, Ints, offsets, owners
+from sdsum_core.features.sentences import RETIRED, speech_features
+from sdsum_core.features.stems import stem_table
 from sdsum_core.ranking import mrle
 from sdsum_core.ranking.examples import Examples
 from sdsum_core.ranking.linear import Linear
-from sdsum_core.ranking.min_risk.inputs import INPUTS, BigramInputs
-from sdsum_core.ranking.min_risk.network import Network, fit
-from sdsum_core.ranking.min_risk.ranker import USUAL_SIZE, Ranker, sigmoid
-from sdsum_core.selection.budget import budget_for, in_order
+from sdsum_core.ranking.min_risk import openers
+from sdsum_core.ranking.min_risk.inputs import CURRENT_INPUTS
+from sdsum_core.ranking.min_risk.network import BATCH, Network, Standardiser, descend
+from sdsum_core.ranking.min_risk.ranker import Ranker, sigmoid
+from sdsum_core.ranking.min_risk.tuning import log_size, tuned
+from sdsum_core.selection.budget import budget_for
 from sdsum_core.settings import Limit
-from sdsum_core.summaries import ROUGE_2
-from sdsum_core.text.sounds import syllable_table
 
 _FOLDS = 3
-_MOST_BIGRAMS = 2_000_000
-_TUNING_PARTS = 32
-_LENGTH_PENALTIES = (0.0, 0.005, 0.01, 0.02, 0.03, 0.045, 0.06, 0.08, 0.11, 0.16, 0.32)
-_LONGEST = 1.06  # of lead's length: F1 must not be bought with longer summaries
-_LEAD_BONUSES = (0.0, 0.04, 0.08, 0.16)
+_HIDDEN, _CONTEXT_OUTPUTS = 32, 8
+_MOST_BIGRAMS = 12_000_000  # of the stories; the shortlists hold under half of them
+_MOST_STEPS = 10_000
+_NOISE = 0.3  # added to a sentence's standardised features, or the networks would learn stories by heart
 
 
 def learn(examples: Examples, start: Ranker | None) -> Ranker:
     earlier = start.sentences if start else None
     scores = examples.by_part(_out_of_fold_scores(examples, earlier))
-    syllables = start.syllables if start else syllable_table()
-    network = _learn_network(examples, scores, syllables, start.bigrams if start else None)
-    ranker = Ranker(mrle.learn(examples, earlier), network, syllables, np.array([1.0, 0.0]))
-    parts = np.unique(np.linspace(0, len(scores) - 1, _TUNING_PARTS).astype(int))
-    return _tuned(ranker, examples, scores, parts)
+    if start and not start.context_features:  # its network has other inputs
+        start = None
+    ranker = replace(start or _untrained(examples), sentences=mrle.learn(examples, earlier))
+    return tuned(_with_networks_trained(ranker, examples, scores, start is not None), examples, scores)
 
 
 def _out_of_fold_scores(examples: Examples, start: Linear | None) -> Floats:
@@ -41,69 +41,88 @@ def _out_of_fold_scores(examples: Examples, start: Linear | None) -> Floats:
     return np.choose(fold[owners(examples.starts)], [ranker.scores(examples.features) for ranker in rankers])
 
 
-def _learn_network(
-    examples: Examples, scores: list[Floats], syllables: Ints, start: Network | None
-) -> Network:
-    total = sum(len(labels.bigram_chances) for labels in examples.parts)
-    random, tables = np.random.default_rng(0), []
-    for features, labels, own in zip(examples.part_features, examples.parts, scores, strict=True):
-        kept = np.flatnonzero(random.random(len(labels.bigram_chances)) * total < _MOST_BIGRAMS)
-        bigrams = features.batch.bigrams()
-        inputs = (
-            BigramInputs(features, bigrams, own, syllables).matrix(list(INPUTS)).T[kept].astype(np.float16)
-        )  # half the memory
-        sizes = _log_size(labels.reference_sizes).astype(np.float32)[bigrams.story[kept]]
-        tables.append((inputs, labels.bigram_chances[kept], labels.bigram_counts[kept], sizes))
-    inputs, chances, counts, sizes = map(np.concatenate, zip(*tables, strict=True))
-    del tables
-
-    def errors(outputs: Floats, rows: Ints) -> Floats:
-        """Return the gradient of the log loss, where a count that is not 0 is geometric."""
-        held, again = sigmoid(outputs[:, :2]).T
-        repeats = again * counts[rows] - counts[rows] + chances[rows]
-        return np.stack([held - chances[rows], 0.3 * repeats, 0.03 * (outputs[:, 2] - sizes[rows])], axis=1)
-
-    return fit(inputs, errors, 3, int(np.clip(len(inputs) // 250, 200, 8000)), start)
+def _untrained(examples: Examples) -> Ranker:
+    """Return a ranker with its tables, and with random networks."""
+    batches, random = [part.batch for part in examples.parts], np.random.default_rng(0)
+    # With times and speakers, the networks would take any timed story for one of the few that they know.
+    others = {*speech_features(batches[0]), *RETIRED}
+    names = [name for name in examples.part_features[0].columns if name not in others]
+    context = Network.random(4 + 2 * len(names), _HIDDEN, _CONTEXT_OUTPUTS, random)
+    inflected_keys, stem_keys = stem_table(batches)
+    return Ranker(
+        sentences=Linear(np.zeros(0)),
+        bigrams=Network.random(len(CURRENT_INPUTS) + _CONTEXT_OUTPUTS, _HIDDEN, 3, random),
+        size_weights=np.array([1.0, 0.0]),
+        inputs=CURRENT_INPUTS,
+        context_features=names,
+        context_hidden=context.hidden,
+        context_output=context.output,
+        opener_weights=openers.learn(batches),
+        inflected_keys=inflected_keys,
+        stem_keys=stem_keys,
+    )
 
 
-def _tuned(ranker: Ranker, examples: Examples, scores: list[Floats], parts: Ints) -> Ranker:
-    """Return the ranker with its size weights, length penalty and lead bonus fitted on these parts."""
-    labels = [examples.parts[part] for part in parts]
-    predictions = [ranker.predict(examples.part_features[part], scores[part]) for part in parts]
-    guesses = [np.log(prediction.reference_sizes / USUAL_SIZE) for prediction in predictions]
-    # A mean of weak guesses is too timid; the ridge holds the correction back where the guesses hardly vary.
-    table = np.vander(np.concatenate(guesses), 2)
-    errors = np.concatenate([_log_size(part.reference_sizes) for part in labels]) - table[:, 0]
-    weights = ranker.size_weights + np.linalg.solve(table.T @ table + np.diag([30, 1]), table.T @ errors)
-    ranker = replace(ranker, size_weights=weights)
-    sizes = [USUAL_SIZE * np.exp(np.polyval(weights, own)) for own in guesses]
-    predictions = [
-        prediction._replace(reference_sizes=own) for prediction, own in zip(predictions, sizes, strict=True)
-    ]
-    budgets = [budget_for(part.batch, Limit()) for part in labels]
+def _with_networks_trained(
+    ranker: Ranker, examples: Examples, scores: list[Floats], is_trained: bool
+) -> Ranker:
+    """Return the ranker with its two networks trained as one, from random weights unless `is_trained`."""
+    bigrams, sentences, sentence_of, targets = _training_items(ranker, examples, scores)
+    if not len(bigrams):
+        return ranker
+    own_scale, context_scale = Standardiser.of(bigrams, _CONTEXT_OUTPUTS), Standardiser.of(sentences)
+    network, context = ranker.bigrams.copy(), ranker.context.copy()
+    if is_trained:
+        network, context = own_scale.taken_out_of(network), context_scale.taken_out_of(context)
+    random, items = np.random.default_rng(0), np.empty((BATCH, len(own_scale.means)), np.float32)
+    sentences = context_scale(sentences)
+    noise = _NOISE * random.standard_normal((32 * BATCH, sentences.shape[1]), np.float32)
 
-    def summaries(candidate: Ranker) -> list[Bools]:
-        return [candidate.search(f, budget).chosen for f, budget in zip(predictions, budgets, strict=True)]
+    def gradients() -> list[Floats]:
+        rows, at = random.integers(len(bigrams), size=BATCH), random.integers(len(noise) - BATCH)
+        noisy = sentences.take(sentence_of[rows], axis=0) + noise[at : at + BATCH]
+        items[:, :-_CONTEXT_OUTPUTS] = bigrams.take(rows, axis=0)
+        items[:, -_CONTEXT_OUTPUTS:], context_backward = context.forward(noisy)
+        outputs, backward = network.forward(own_scale(items))
+        by_layers, by_hidden = backward(_errors(outputs, targets.take(rows, axis=0)) / BATCH)
+        return by_layers + context_backward(by_hidden @ network.hidden[-1 - _CONTEXT_OUTPUTS : -1].T)[0]
 
-    def length(chosen: list[Bools]) -> float:
-        return sum(
-            (sums(c * b.costs, b.starts) / (b.targets + 1e-9)).sum()
-            for c, b in zip(chosen, budgets, strict=True)
+    steps = int(np.clip(len(bigrams) // 400, 200, _MOST_STEPS))
+    layers = [network.hidden, network.output, context.hidden, context.output]
+    descend(layers, gradients, steps, 0.003 if is_trained else 0.01)
+    network, context = own_scale.built_into(network), context_scale.built_into(context)
+    return replace(ranker, bigrams=network, context_hidden=context.hidden, context_output=context.output)
+
+
+def _training_items(
+    ranker: Ranker, examples: Examples, scores: list[Floats]
+) -> tuple[Floats, Floats, Ints, Floats]:
+    """Return a sample of bigrams by inputs, sentences by inputs, each bigram's sentence, and its targets."""
+    share = _MOST_BIGRAMS / max(1, sum(len(part.bigram_chances) for part in examples.parts))
+    random, bigrams, sentences, sentence_of, targets = np.random.default_rng(0), [], [], [], []
+    for part, features, own in zip(examples.parts, examples.part_features, scores, strict=True):
+        inputs, _, _ = ranker.prepare(features, own, budget_for(part.batch, Limit()))
+        kept = np.flatnonzero(random.random(len(inputs.bigrams)) < share)
+        rows, sizes = inputs.places.row[kept], log_size(part.reference_sizes)[inputs.bigrams.story[kept]]
+        bigrams.append(inputs.matrix(ranker.inputs).T[kept].astype(np.float16))  # half the memory
+        sentences.append(inputs.context_matrix(ranker.context_features).T)
+        sentence_of.append(inputs.repeated(offsets(inputs.shortlist)[:-1])[kept])
+        targets.append(
+            np.stack([part.bigram_chances[rows], part.bigram_counts[rows], sizes], 1, dtype=np.float32)
         )
-
-    def rouge_2(candidate: Ranker) -> float:
-        return sum(
-            part.scorer.score(c)[:, ROUGE_2].sum()
-            for part, c in zip(labels, summaries(candidate), strict=True)
-        )
-
-    longest = _LONGEST * length([in_order(budget) for budget in budgets])
-    candidates = []
-    for bonus in _LEAD_BONUSES:
-        options = [replace(ranker, lead_bonus=bonus, length_penalty=penalty) for penalty in _LENGTH_PENALTIES]
-        candidates.append(next((o for o in options if length(summaries(o)) <= longest), options[-1]))
-    return max(candidates, key=rouge_2)
+    firsts = offsets([len(matrix) for matrix in sentences])
+    joined = np.concatenate([rows + first for rows, first in zip(sentence_of, firsts, strict=False)])
+    return (
+        np.concatenate(bigrams),
+        np.ascontiguousarray(np.concatenate(sentences)),
+        joined,
+        np.concatenate(targets),
+    )
 
 
-def _log_size(sizes: Floats) -> Floats:
-    return np.log((sizes + 1) / USUAL_SIZE)
+def _errors(outputs: Floats, targets: Floats) -> Floats:
+    """Return the loss's gradient: log loss on a bigram's count, geometric past 0, and squared on size."""
+    (held, again), (chances, counts, sizes) = sigmoid(outputs[:, :2]).T, targets.T
+    return np.stack(
+        [held - chances, 0.3 * (again * counts - counts + chances), 0.1 * (outputs[:, 2] - sizes)], 1
+    )

@@ -1,7 +1,8 @@
-"""A network with one hidden layer, small enough to run on every bigram of an archive."""
+"""Networks with one hidden layer, small enough to run on every bigram of an archive."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -9,67 +10,127 @@ from sdsum_core.arrays import Floats, Ints
 from sdsum_core.compiled import compiled
 
 HIDDEN = 48
+BATCH = 1024
 _BLOCK = 128
-_BATCH = 1024
 
 
 @dataclass(frozen=True)
 class Network:
-    """The weights of two layers. Each one's last row is its bias. The inputs are a multiple of four."""
+    """The weights of two layers, with ReLU between them. The last row of each is its bias."""
 
     hidden: Floats
     output: Floats
 
+    @classmethod
+    def random(cls, inputs: int, hidden: int, outputs: int, random: np.random.Generator) -> Self:
+        shapes = [(inputs + 1, hidden), (hidden + 1, outputs)]
+        return cls(
+            *((random.normal(size=shape) / (2 * shape[0]) ** 0.5).astype(np.float32) for shape in shapes)
+        )
+
     def __call__(self, inputs: Floats) -> Floats:
-        """Return a matrix of outputs by items, for one of inputs by items."""
-        return _forward(inputs, self.hidden, self.output)
+        """Return a matrix of outputs by items, for a float32 one of inputs by items."""
+        padding = np.zeros((-len(inputs) % 4, self.hidden.shape[1]), np.float32)
+        outputs = np.empty((self.output.shape[1], inputs.shape[1]), np.float32)
+        block = np.zeros((len(inputs) + len(padding) + len(outputs) + 1, _BLOCK), np.float32)
+        _forward(
+            inputs, np.concatenate([self.hidden[:-1], padding, self.hidden[-1:]]), self.output, block, outputs
+        )
+        return outputs
+
+    def copy(self) -> Network:
+        return Network(self.hidden.copy(), self.output.copy())
+
+    def forward(self, items: Floats) -> tuple[Floats, Callable[[Floats], tuple[list[Floats], Floats]]]:
+        """Return, for training, the outputs for a matrix of items by inputs, and the backward pass.
+
+        That takes a gradient by the outputs, and gives those by the two layers and by the hidden units.
+        """
+        active = items @ self.hidden[:-1]
+        active += self.hidden[-1]
+        np.maximum(active, 0, out=active)
+        ones = np.ones(len(items), np.float32)
+
+        def backward(by_outputs: Floats) -> tuple[list[Floats], Floats]:
+            by_hidden = by_outputs @ self.output[:-1].T
+            by_hidden *= active > 0
+            pairs = (items, by_hidden), (active, by_outputs)
+            return [np.vstack([given.T @ slope, ones @ slope]) for given, slope in pairs], by_hidden
+
+        return active @ self.output[:-1] + self.output[-1], backward
+
+
+@dataclass(frozen=True)
+class Standardiser:
+    """Training sees standardised inputs. A stored network has this built into its hidden layer."""
+
+    means: Floats
+    spreads: Floats
+
+    @classmethod
+    def of(cls, items: Floats, more: int = 0, least_spread: float = 0.05) -> Self:
+        """From a matrix of items by inputs. `more` inputs follow those, and are left as they are."""
+        some = items[:: 1 + len(items) // 100_000].astype(float)
+        means, spreads = some.mean(0), np.maximum(some.std(0), least_spread)
+        return cls(
+            *(
+                np.append(own, np.full(more, rest)).astype(np.float32)
+                for own, rest in ((means, 0), (spreads, 1))
+            )
+        )
+
+    def __call__(self, items: Floats) -> Floats:
+        return (items - self.means) / self.spreads
+
+    def built_into(self, network: Network) -> Network:
+        weights = network.hidden[:-1] / self.spreads[:, None]
+        return Network(np.vstack([weights, network.hidden[-1] - self.means @ weights]), network.output)
+
+    def taken_out_of(self, network: Network) -> Network:
+        weights, bias = network.hidden[:-1], network.hidden[-1]
+        return Network(
+            np.vstack([weights * self.spreads[:, None], bias + self.means @ weights]), network.output.copy()
+        )
+
+
+def descend(layers: list[Floats], gradients: Callable[[], list[Floats]], steps: int, top_rate: float) -> None:
+    """Train the layers in place by AdamW. Each call of `gradients` gives theirs on a fresh batch."""
+    momenta, variances = [0 * layer for layer in layers], [0 * layer for layer in layers]
+    for step in range(1, steps + 1):
+        rate = top_rate * min(1, step / 50) * (1 - step / (steps + 1))
+        for layer, gradient, momentum, variance in zip(layers, gradients(), momenta, variances, strict=True):
+            momentum += 0.1 * (gradient - momentum)
+            variance += 0.01 * (gradient**2 - variance)
+            layer -= rate * (momentum / (np.sqrt(variance / (1 - 0.99**step)) + 1e-8) + 0.01 * layer)
 
 
 def fit(
     inputs: Floats, errors: Callable[[Floats, Ints], Floats], outputs: int, steps: int, start: Network | None
 ) -> Network:
-    """Return a network trained by AdamW on a matrix of items by inputs.
+    """Return one network trained on a matrix of items by inputs.
 
     `errors(outputs, rows)` gives the gradient of the loss by the outputs for those rows.
     """
-    if not len(inputs):
-        return start or Network(
-            np.zeros((inputs.shape[1] + 1, HIDDEN), np.float32), np.zeros((HIDDEN + 1, outputs), np.float32)
-        )
     random = np.random.default_rng(0)
-    some = inputs[:: 1 + len(inputs) // 100_000].astype(float)
-    means, spreads = some.mean(0), np.maximum(some.std(0), 0.3)
-    # Training sees standardised inputs; this matrix moves the standardisation into the hidden layer.
-    absorb = np.diag(np.append(1 / spreads, 1))
-    absorb[-1, :-1] = -means / spreads
-    if start is None:
-        shapes = [(len(absorb), HIDDEN), (HIDDEN + 1, outputs)]
-        layers = [(random.normal(size=shape) / (2 * shape[0]) ** 0.5).astype(np.float32) for shape in shapes]
-    else:
-        layers = [np.linalg.solve(absorb, start.hidden).astype(np.float32), start.output.copy()]
-    momenta, variances = [0 * layer for layer in layers], [0 * layer for layer in layers]
-    items, active = np.ones((_BATCH, len(absorb)), np.float32), np.ones((_BATCH, HIDDEN + 1), np.float32)
-    means, spreads = means.astype(np.float32), spreads.astype(np.float32)
-    for step in range(1, steps + 1):
-        rows = random.integers(len(inputs), size=_BATCH)
-        items[:, :-1] = (inputs.take(rows, axis=0) - means) / spreads
-        active[:, :-1] = np.maximum(items @ layers[0], 0)
-        slope = errors(active @ layers[1], rows).astype(np.float32) / _BATCH
-        gradients = [items.T @ ((slope @ layers[1][:-1].T) * (active[:, :-1] > 0)), active.T @ slope]
-        rate = (0.01 if start is None else 0.005) * min(1, step / 50) * (1 - step / (steps + 1))
-        for layer, gradient, momentum, variance in zip(layers, gradients, momenta, variances, strict=True):
-            momentum += 0.1 * (gradient - momentum)
-            variance += 0.01 * (gradient**2 - variance)
-            layer -= rate * (momentum / (np.sqrt(variance / (1 - 0.99**step)) + 1e-8) + 0.01 * layer)
-    return Network((absorb @ layers[0]).astype(np.float32), layers[1])
+    if not len(inputs):
+        return start or Network.random(inputs.shape[1], HIDDEN, outputs, random)
+    scale = Standardiser.of(inputs, least_spread=0.3)
+    network = scale.taken_out_of(start) if start else Network.random(inputs.shape[1], HIDDEN, outputs, random)
+
+    def gradients() -> list[Floats]:
+        rows = random.integers(len(inputs), size=BATCH)
+        results, backward = network.forward(scale(inputs.take(rows, axis=0)).astype(np.float32, copy=False))
+        return backward(errors(results, rows).astype(np.float32) / BATCH)[0]
+
+    descend([network.hidden, network.output], gradients, steps, 0.005 if start else 0.01)
+    return scale.built_into(network)
 
 
 @compiled
-def _forward(inputs: Floats, hidden: Floats, output: Floats) -> Floats:
+def _forward(inputs: Floats, hidden: Floats, output: Floats, block: Floats, results: Floats) -> None:
     # Items go through in whole blocks, so each meets the same instructions wherever it lies in its batch.
-    results = np.empty((output.shape[1], inputs.shape[1]), np.float32)
-    block, totals = np.zeros((len(inputs), _BLOCK), np.float32), np.empty((len(results), _BLOCK), np.float32)
-    unit = np.empty(_BLOCK, np.float32)
+    width = len(hidden) - 1
+    unit = block[-1]
     for first in range(0, inputs.shape[1], _BLOCK):
         size = min(_BLOCK, inputs.shape[1] - first)
         for f in range(len(inputs)):
@@ -78,21 +139,21 @@ def _forward(inputs: Floats, hidden: Floats, output: Floats) -> Floats:
                 block[f, i] = source[i]
         for out in range(len(results)):
             for i in range(_BLOCK):
-                totals[out, i] = output[-1, out]
+                block[width + out, i] = output[-1, out]
         for h in range(hidden.shape[1]):
             for i in range(_BLOCK):
                 unit[i] = hidden[-1, h]
-            for f in range(0, len(inputs), 4):
+            for f in range(0, width, 4):
                 a, b, c, d = hidden[f, h], hidden[f + 1, h], hidden[f + 2, h], hidden[f + 3, h]
-                xa, xb, xc, xd = block[f], block[f + 1], block[f + 2], block[f + 3]
                 for i in range(_BLOCK):
-                    unit[i] += a * xa[i] + b * xb[i] + c * xc[i] + d * xd[i]
+                    unit[i] += (
+                        a * block[f, i] + b * block[f + 1, i] + c * block[f + 2, i] + d * block[f + 3, i]
+                    )
             for out in range(len(results)):
                 weight = output[h, out]
                 for i in range(_BLOCK):
-                    totals[out, i] += weight * max(unit[i], np.float32(0))
+                    block[width + out, i] += weight * max(unit[i], np.float32(0))
         for out in range(len(results)):
             target = results[out, first : first + size]
             for i in range(size):
-                target[i] = totals[out, i]
-    return results
+                target[i] = block[width + out, i]

@@ -1,65 +1,114 @@
-"""The trained `min-risk` ranker, and how it chooses a summary."""
+"""The trained `min-risk` ranker, and the steps by which it chooses a summary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
-from sdsum_core.arrays import Floats, Ints, sums
+from sdsum_core.arrays import Bools, Floats, Ints, offsets, owners, sums
 from sdsum_core.features.batch_features import BatchFeatures
+from sdsum_core.features.stems import stem_numbers
 from sdsum_core.ranking.linear import Linear
-from sdsum_core.ranking.min_risk.inputs import INPUTS, BigramInputs
+from sdsum_core.ranking.min_risk.inputs import FIRST_INPUTS, BigramInputs
 from sdsum_core.ranking.min_risk.network import Network
-from sdsum_core.ranking.min_risk.search import Prediction, best_sets
-from sdsum_core.selection.budget import Budget, Selection
+from sdsum_core.ranking.min_risk.places import locate
+from sdsum_core.ranking.min_risk.search import Prediction, Weights, best_sets
+from sdsum_core.ranking.min_risk.standalone import Needs, needs_of
+from sdsum_core.selection.budget import Budget, Selection, in_order, ranked
+from sdsum_core.text.index import KeyIndex
 
 USUAL_SIZE = 100  # of a reference, in bigrams
+_SHORTLIST_TARGETS = 4  # the shortlist is this many times as long as the summary
+_SHORTLIST_SENTENCES = 5  # or has this many sentences, if that is more and within half of the story
+
+_empty = partial(np.zeros, 0, np.float32)
 
 
 @dataclass(frozen=True)
 class Ranker:
-    sentences: Linear
+    """A model stores these fields. One that lacks a field, as those of sdsum 0.1 do, gets its default."""
+
+    sentences: Linear  # MRLE
     bigrams: Network
-    syllables: Ints
-    size_weights: Floats  # a story's reference size from its bigrams' mean guess, in logs
+    size_weights: Floats  # a line from the network's mean guess of a reference's log size to a better one
     length_penalty: float = 0.0
-    lead_bonus: float = 0.0  # the best of many predictions is likely too hopeful, and the lead's is not
+    lead_bonus: float = 0.0
+    stretch: float = 0.0
+    inputs: list[str] = field(default_factory=FIRST_INPUTS.copy)
+    # The network that turns these features of a sentence into more inputs for its bigrams.
+    context_features: list[str] = field(default_factory=list)
+    context_hidden: Floats = field(default_factory=_empty)
+    context_output: Floats = field(default_factory=_empty)
+    opener_weights: Floats = field(default_factory=_empty)
+    syllables: Ints = field(default_factory=partial(np.zeros, 0, np.uint16))  # for "sound count"
+    inflected_keys: Ints = field(default_factory=partial(np.zeros, 0, np.uint32))
+    stem_keys: Ints = field(default_factory=partial(np.zeros, 0, np.uint64))
 
     def choose(self, features: BatchFeatures, budget: Budget) -> Selection:
-        prediction = self.predict(features, self.sentences.scores(features.matrix))
-        return self.search(prediction, _without_studio_talk(budget, features))
+        inputs, needs, budget = self.prepare(features, self.sentences.scores(features.matrix), budget)
+        return best_sets(self.predict(inputs), needs, budget, self.weights)
 
-    def search(self, prediction: Prediction, budget: Budget) -> Selection:
-        return best_sets(prediction, budget, self.length_penalty, self.lead_bonus)
+    @property
+    def weights(self) -> Weights:
+        return Weights(self.length_penalty, self.lead_bonus, self.stretch)
 
-    def predict(self, features: BatchFeatures, sentence_scores: Floats) -> Prediction:
-        bigrams = features.batch.bigrams()
-        outputs = self.bigrams(
-            BigramInputs(features, bigrams, sentence_scores, self.syllables).matrix(list(INPUTS))
+    @property
+    def context(self) -> Network:
+        return Network(self.context_hidden, self.context_output)
+
+    @cached_property
+    def _inflected(self) -> KeyIndex:
+        return KeyIndex(self.inflected_keys)
+
+    def prepare(
+        self, features: BatchFeatures, scores: Floats, budget: Budget
+    ) -> tuple[BigramInputs, Needs, Budget]:
+        """Return the network's inputs, the sentences' needs, and a budget that allows only the shortlist."""
+        needs = needs_of(features, self.opener_weights)
+        budget = _without(needs.is_empty, _without(features.cues.studio_talk, budget, 0), budget.targets)
+        # Networks that have no context were trained on every sentence.
+        listed = _shortlist(scores, needs, budget) if self.context_features else np.ones(len(scores), bool)
+        stems = stem_numbers(features.batch, self._inflected, self.stem_keys)
+        every = features.batch.bigrams()
+        inputs = BigramInputs(
+            features, scores, listed, self.syllables, stems, every, *locate(features.batch, every, listed)
         )
+        return inputs, needs, budget._replace(allowed=budget.allowed & listed)
+
+    def predict(self, inputs: BigramInputs) -> Prediction:
+        matrix = inputs.matrix(self.inputs, self.bigrams.hidden.shape[0] - 1)
+        if self.context_features:
+            context = self.context(inputs.context_matrix(self.context_features))
+            matrix[len(self.inputs) :] = context.repeat(inputs.new_bigrams[inputs.shortlist], axis=1)
+        outputs, bigrams = self.bigrams(matrix), inputs.bigrams
         chances, repeats = sigmoid(outputs[:2])
-        guesses = np.bincount(bigrams.story, outputs[2], len(features.batch)) / np.maximum(
-            np.diff(bigrams.starts), 1
-        )
+        guesses = sums(outputs[2], bigrams.starts) / np.maximum(np.diff(bigrams.starts), 1)
         sizes = USUAL_SIZE * np.exp(np.polyval(self.size_weights, guesses))
-        return Prediction(
-            bigrams.bags, np.diff(bigrams.token_starts), chances, repeats, sizes, _credit(features)
-        )
+        return Prediction(bigrams.bags, np.diff(inputs.every.token_starts), chances, repeats, sizes)
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+    return 1 / (1 + np.exp(-np.clip(logits, -15, 15)))
 
 
-def _without_studio_talk(budget: Budget, features: BatchFeatures) -> Budget:
-    """Return the budget with greetings and links ruled out, unless a story has nothing else."""
-    news = budget.allowed & ~features.cues.studio_talk
-    has_news = sums(news, budget.starts) > 0
-    return budget._replace(allowed=np.where(has_news[features.batch.story], news, budget.allowed))
+def _without(unwanted: Bools, budget: Budget, least: Floats | float) -> Budget:
+    """Return the budget with these sentences ruled out, in stories where the rest cost `least` or more."""
+    rest = budget.allowed & ~unwanted
+    has_enough = (sums(rest, budget.starts) > 0) & (sums(rest * budget.costs, budget.starts) >= least)
+    return budget._replace(allowed=np.where(has_enough[owners(budget.starts)], rest, budget.allowed))
 
 
-def _credit(features: BatchFeatures) -> Floats:
-    """Return the share of each sentence's hits that count. ROUGE cannot tell if it stands alone; rules do."""
-    cues = features.cues
-    credit = np.where(cues.courtesy, 0.8, 1) * np.where(cues.dangling, 0.85, 1)
-    doubt = np.clip(np.nan_to_num(features.columns["confidence in story"]), -0.9, 0)
-    return credit * (1 - cues.fillers**2) * (1 + doubt)
+def _shortlist(scores: Floats, needs: Needs, budget: Budget) -> Bools:
+    """Return the sentences worth the network's time: MRLE's best, the lead, and those that they need."""
+    starts, story = budget.starts, owners(budget.starts)
+    usable = budget.allowed & needs.can_stand
+    order = ranked(scores + 0.5 * np.log(needs.credit + 1e-3) - 1e3 * ~usable, starts)
+    running = offsets(np.ceil(16 * budget.costs[order]).astype(np.int64))  # whole numbers add up exactly
+    cost_before, rank = (running[:-1] - running[starts[story]]) / 16, np.arange(len(order)) - starts[story]
+    least = np.minimum(np.diff(starts) / 2, _SHORTLIST_SENTENCES)
+    listed = in_order(budget)
+    listed[order] |= (cost_before < _SHORTLIST_TARGETS * budget.targets[story]) | (rank < least[story])
+    opened, closed = (
+        np.bincount(rows[listed], minlength=len(order) + 1) for rows in (needs.first, needs.last + 1)
+    )
+    return np.cumsum(opened - closed)[:-1] > 0

@@ -1,16 +1,18 @@
-"""The search for the set of sentences with the best expected ROUGE-2."""
+"""The search for the set of sentences with the best expected ROUGE-2 that stands alone."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Floats, Ints
-from sdsum_core.compiled import compiled
-from sdsum_core.selection.budget import NOTHING, Budget, Selection, fits, in_order, plus, ranked
+from sdsum_core.arrays import Bools, Floats, Ints, owners, sums
+from sdsum_core.compiled import compiled, int64
+from sdsum_core.ranking.min_risk.standalone import Needs
+from sdsum_core.selection.budget import NOTHING, Budget, Selection, Used, fits, in_order, plus, ranked
 from sdsum_core.text.terms import Bags
 
-_OPENINGS = 6  # the search starts from this many of the most promising sentences
-_LONG = 8  # a summary of more mean sentences than this gets one start, since its first hardly matters
+_STARTS = 6  # the search starts from this many of the most promising sentences
+_LONG = 8  # a summary of more mean sentences than this gets one start, since its first pick hardly matters
+_FEW = 2  # mean sentences, in a short summary
 _NEAR = 3  # within this many mean sentences of the target, the whole summary's F1 decides
 
 
@@ -22,97 +24,203 @@ class Prediction(NamedTuple):
     chances: Floats  # that the reference holds a bigram
     repeats: Floats  # that it holds it once more, having held it any number of times
     reference_sizes: Floats
-    credit: Floats  # the share of a sentence's hits that count: less where it would not read well
 
 
-def best_sets(prediction: Prediction, budget: Budget, length_penalty: float, lead_bonus: float) -> Selection:
-    """Return each story's best set among the lead and the greedy sets from several first picks."""
-    hits = _hits_alone(prediction)
-    reference_sizes = np.repeat(prediction.reference_sizes, np.diff(budget.starts))
-    promise = np.where(budget.allowed, hits / (prediction.sizes + 0.3 * reference_sizes + 1), -1)
-    prices = np.where(budget.is_maximum, 0, length_penalty) / np.maximum(budget.targets, 1e-9)
-    openings = ranked(promise, budget.starts)
-    chosen = _search(prediction, budget, hits, openings, in_order(budget), prices, 1 + lead_bonus)
-    return Selection(chosen, 2 * hits / (prediction.sizes + reference_sizes + 1e-9))
+class Weights(NamedTuple):
+    length_penalty: float = 0.0  # taken from the F1 of a summary as long as its target
+    lead_bonus: float = 0.0  # the best of many predictions is likely too hopeful, and the lead's is not
+    stretch: float = 0.0  # the share by which a short summary may aim past a ratio, to fit a better set
 
 
-@compiled
-def _hits(prediction: Prediction, chances: Floats, sentence: int) -> float:
-    """Return how many of the sentence's bigrams are expected to match the reference."""
-    bags, hits = prediction.bags, 0.0
-    for entry in range(bags.starts[sentence], bags.starts[sentence + 1]):
-        chance = chances[bags.terms[entry]]
-        hits += chance
-        for _ in range(bags.counts[entry] - 1):
-            chance *= prediction.repeats[bags.terms[entry]]
-            hits += chance
-    return hits * prediction.credit[sentence]
+class _Draft(NamedTuple):
+    """A summary as it is being built."""
+
+    hits: float
+    size: float  # its bigrams and the reference's
+    head: int  # the row of its earliest sentence
+    used: Used
+    value: float  # its expected F1, less what its opening and its length cost
 
 
-@compiled
-def _hits_alone(prediction: Prediction) -> Floats:
-    hits = np.empty(len(prediction.sizes), np.float64)
-    for sentence in range(len(hits)):
-        hits[sentence] = _hits(prediction, prediction.chances, sentence)
-    return hits
+class _Story(NamedTuple):
+    number: int
+    target: float
+    mean_cost: float
+    price: float  # of a unit of cost, in F1
+
+
+def best_sets(prediction: Prediction, needs: Needs, budget: Budget, weights: Weights) -> Selection:
+    """Return each story's best set, among those built greedily from the lead and from several first picks."""
+    bags, story = prediction.bags, owners(budget.starts)
+    chances, again = prediction.chances.take(bags.terms), np.flatnonzero(bags.counts > 1)
+    repeats = prediction.repeats[bags.terms[again]].astype(float)
+    chances[again] *= (1 - repeats ** bags.counts[again]) / np.maximum(1 - repeats, 1e-9)
+    hits = sums(chances, bags.starts)
+    reference_sizes = prediction.reference_sizes[story]
+    promise = hits * needs.credit * np.sqrt(needs.as_opener) / (prediction.sizes + 0.3 * reference_sizes + 1)
+    order = ranked(np.where(budget.allowed, promise - ~needs.can_stand, -2), budget.starts)
+
+    mean_costs = sums(budget.costs, budget.starts) / np.maximum(np.diff(budget.starts), 1)
+    prices = ~budget.is_maximum * weights.length_penalty / np.maximum(budget.targets, 1e-9)
+    # In a long summary one sentence is a small part of the F1, so a smaller loss is enough to replace it.
+    sentences = budget.targets / np.maximum(mean_costs, 1e-9)
+    firmness = _FEW / np.maximum(sentences, _FEW)
+    needs = needs._replace(as_opener=needs.as_opener ** firmness[story])
+    # Whole sentences fit a short target badly, so the search gets more room there.
+    stretched = _stretched(budget, 1 + weights.stretch * np.clip(_FEW + 1 - sentences, 0, 1))
+    chosen = _search(
+        prediction,
+        needs,
+        stretched,
+        hits,
+        order,
+        in_order(budget),
+        mean_costs,
+        prices,
+        1 + weights.lead_bonus,
+    )
+    # Where no sentence can stand alone within the limit, the most promising one is better than none.
+    best = order[budget.starts[:-1][(sums(chosen, budget.starts) == 0) & (np.diff(budget.starts) > 0)]]
+    chosen[best] = budget.allowed[best]
+    return Selection(chosen, 2 * hits * needs.credit / (prediction.sizes + reference_sizes + 1e-9))
+
+
+def _stretched(budget: Budget, factors: Floats) -> Budget:
+    """Return the budget with each story's target multiplied, where that target is a ratio's."""
+    factors, bounds = np.where(budget.is_maximum, 1, factors), budget.bounds.copy()
+    bounds[:, 0] *= factors[: len(bounds)]
+    return budget._replace(targets=budget.targets * factors, bounds=bounds)
 
 
 @compiled
 def _search(
     prediction: Prediction,
+    needs: Needs,
     budget: Budget,
     hits_alone: Floats,
-    openings: Ints,
+    order: Ints,
     lead: Bools,
+    mean_costs: Floats,
     prices: Floats,
     lead_factor: float,
 ) -> Bools:
-    bags, costs, sizes = prediction.bags, budget.costs, prediction.sizes
-    chosen, taken = np.zeros(len(sizes), np.bool_), np.zeros(len(sizes), np.bool_)
-    chances = prediction.chances.copy()  # of one more match, given the sentences taken
+    bags = prediction.bags
+    chosen, taken = np.zeros(len(lead), np.bool_), np.zeros(len(lead), np.bool_)
+    left = prediction.chances.copy()  # the chance of one more match, given the sentences taken
     bounds = hits_alone.copy()  # hits only fall as sentences are taken, so an old figure is an upper bound
-    for story in range(len(budget.targets)):
-        first, end, target = budget.starts[story], budget.starts[story + 1], budget.targets[story]
-        mean_cost, best, price = 0.0, -np.inf, prices[story]
-        for i in range(first, end):
-            mean_cost += costs[i] / (end - first)
-        for opening in range(-1, min(end - first, 1 if target > _LONG * mean_cost else _OPENINGS)):
-            is_lead = opening < 0
-            hits, size, used = 0.0, prediction.reference_sizes[story] + 1e-9, NOTHING
+    for number in range(len(budget.targets)):
+        first, end, best = budget.starts[number], budget.starts[number + 1], -np.inf
+        story = _Story(number, budget.targets[number], mean_costs[number], prices[number])
+        for start in range(-1, min(end - first, 1 if story.target > _LONG * story.mean_cost else _STARTS)):
+            draft = _Draft(0.0, prediction.reference_sizes[number] + 1e-9, end, NOTHING, 0.0)
+            is_lead, next_row = start < 0, first
             while True:
-                pick, pick_value = -1, -np.inf
-                far = target - used.cost > _NEAR * mean_cost
-                for i in range(first, end):
-                    if taken[i] or not fits(budget, story, used, i):
+                low, high = first, end  # the rows that the next pick may come from
+                if is_lead:
+                    while next_row < end and (taken[next_row] or not lead[next_row]):
+                        next_row += 1
+                    low, high = next_row, min(next_row + 1, end)
+                elif draft.head == end:
+                    low, high = order[first + start], order[first + start] + 1
+                pick, longer = _best_pick(
+                    prediction, needs, budget, story, draft, taken, left, bounds, low, high
+                )
+                if pick < 0 and is_lead and next_row < end:  # the lead cannot stand as it is
+                    is_lead = False
+                    if draft.head < end:
                         continue
-                    if is_lead or used.sentences == 0:
-                        if lead[i] if is_lead else i == openings[first + opening]:
-                            pick, bounds[i] = i, _hits(prediction, chances, i)
-                            break
-                        continue
-                    for exact in (False, True):  # the bound first, which rules most sentences out
-                        if exact:
-                            bounds[i] = _hits(prediction, chances, i)
-                        value = 2 * (hits + bounds[i]) / (size + sizes[i]) - price * (used.cost + costs[i])
-                        value = bounds[i] / (costs[i] + 0.1 * mean_cost + 1e-9) if far else value
-                        if value <= pick_value:
-                            break
-                        if exact:
-                            pick, pick_value = i, value
-                worse = pick_value < 2 * hits / size - price * used.cost
-                if pick < 0 or (not is_lead and not far and worse and used.cost >= budget.enough[story]):
+                if pick < 0:
                     break
-                hits, size = hits + bounds[pick], size + sizes[pick]
-                used, taken[pick] = plus(budget, used, pick), True
-                for entry in range(bags.starts[pick], bags.starts[pick + 1]):
-                    for _ in range(bags.counts[entry]):
-                        chances[bags.terms[entry]] *= prediction.repeats[bags.terms[entry]]
-            value = 2 * hits / size * (lead_factor if is_lead else 1) - price * used.cost
-            better = used.sentences > 0 and value > best
+                may_stop = draft.head < end and draft.used.cost >= budget.enough[number] and not is_lead
+                if may_stop and longer.value < draft.value and not _is_far(story, draft):
+                    break
+                draft = longer
+                for row in range(needs.first[pick], needs.last[pick] + 1):
+                    for entry in range(
+                        bags.starts[row], bags.starts[row] if taken[row] else bags.starts[row + 1]
+                    ):
+                        for _ in range(bags.counts[entry]):
+                            left[bags.terms[entry]] *= prediction.repeats[bags.terms[entry]]
+                    taken[row] = True
+            value = draft.value + (lead_factor - 1) * is_lead * (draft.value + story.price * draft.used.cost)
+            better = draft.head < end and value > best
             best = value if better else best
-            for i in range(first, end):
-                if taken[i]:
-                    for entry in range(bags.starts[i], bags.starts[i + 1]):
-                        chances[bags.terms[entry]] = prediction.chances[bags.terms[entry]]
-                chosen[i], taken[i], bounds[i] = taken[i] if better else chosen[i], False, hits_alone[i]
+            for row in range(first, end):
+                if taken[row]:
+                    for entry in range(bags.starts[row], bags.starts[row + 1]):
+                        left[bags.terms[entry]] = prediction.chances[bags.terms[entry]]
+                chosen[row] = taken[row] if better else chosen[row]
+                taken[row], bounds[row] = False, hits_alone[row]
     return chosen
+
+
+@compiled
+def _best_pick(
+    prediction: Prediction,
+    needs: Needs,
+    budget: Budget,
+    story: _Story,
+    draft: _Draft,
+    taken: Bools,
+    left: Floats,
+    bounds: Floats,
+    low: int,
+    high: int,
+) -> tuple[int, _Draft]:
+    """Return the best sentence to add, with those that it needs, and the draft then. -1 if none fits."""
+    starts, terms, counts = prediction.bags
+    repeats, sizes, costs, allowed = prediction.repeats, prediction.sizes, budget.costs, budget.allowed
+    firsts, lasts, can_stand, _, credit, after_gap, as_opener = needs
+    pick, best, best_merit, is_far = int64(-1), draft, -np.inf, _is_far(story, draft)
+    for candidate in range(low, high):
+        if taken[candidate] or not (allowed[candidate] and can_stand[candidate]):
+            continue
+        first, end = firsts[candidate], lasts[candidate] + 1
+        if _is_too_long(story, draft, costs[candidate]):
+            continue
+        for exact in range(2):  # the bounds come first, and rule most sentences out
+            hits, size, cost = draft.hits, draft.size, draft.used.cost
+            for row in range(first, end):
+                if taken[row]:
+                    continue
+                if exact and draft.used.sentences:
+                    total = 0.0
+                    for entry in range(starts[row], starts[row + 1]):
+                        chance = left[terms[entry]]
+                        total += chance
+                        for _ in range(counts[entry] - 1):
+                            chance *= repeats[terms[entry]]
+                            total += chance
+                    bounds[row] = total
+                follows = row > first or (row > draft.head and taken[row - 1])
+                hits += bounds[row] * credit[row] * (1.0 if follows else after_gap[row])
+                size, cost = size + sizes[row], cost + costs[row]
+            merit = 2 * hits / size * as_opener[min(draft.head, first)] - story.price * cost
+            value = merit
+            if is_far:  # hits for their cost, since F1 would favour the longest sentences
+                merit = (hits - draft.hits) / (cost - draft.used.cost + 0.1 * story.mean_cost + 1e-9)
+            if merit <= best_merit:
+                break
+        if merit > best_merit:
+            used, has_room = draft.used, True
+            for row in range(first, end):
+                if not taken[row]:
+                    has_room, used = has_room & fits(budget, story.number, used, row), plus(budget, used, row)
+            if has_room:
+                pick, best, best_merit = (
+                    candidate,
+                    _Draft(hits, size, min(draft.head, first), used, value),
+                    merit,
+                )
+    return pick, best
+
+
+@compiled
+def _is_too_long(story: _Story, draft: _Draft, cost: float) -> bool:
+    """A quick test of what no length rule allows; `fits` has the last word on the rest."""
+    return (draft.used.sentences > 0) & (draft.used.cost + cost / 2 > story.target + 1e-6)
+
+
+@compiled
+def _is_far(story: _Story, draft: _Draft) -> bool:
+    return story.target - draft.used.cost > _NEAR * story.mean_cost

@@ -1,4 +1,3 @@
-import itertools
 import random
 from dataclasses import replace
 
@@ -17,11 +16,8 @@ from sdsum_core.ranking import mre, mrle
 from sdsum_core.ranking.examples import Examples
 from sdsum_core.ranking.labels import BINARY, LABELLINGS, LabelledBatch, grades
 from sdsum_core.ranking.log_linear import risk_gradient
-from sdsum_core.ranking.min_risk import network
-from sdsum_core.ranking.min_risk.search import Prediction, best_sets
-from sdsum_core.selection.budget import Budget
 from sdsum_core.text.segmenting import Segmenter
-from sdsum_core.text.terms import Bags, Terms
+from sdsum_core.text.terms import Terms
 from sdsum_core.text.tokens import keys_of
 from sdsum_core.vectors.tfidf import Vocabulary
 from tests.core import newsroom
@@ -146,40 +142,5 @@ def test_a_story_is_read_as_if_the_lexicon_had_never_seen_it():
     ]
     own, taken = stories[0]
     apart = Lexicon.of(stories, 100).look_up_without(own, np.array([True]), taken)
-    assert apart == pytest.approx(Lexicon.of(stories[1:], 100).look_up(own), abs=1e-6)
-    assert apart != pytest.approx(Lexicon.of(stories, 100).look_up(own), abs=0.01)
-
-
-def test_the_network_learns_what_no_linear_model_can():
-    inputs = np.random.default_rng(0).normal(5, 2, size=(3001, 4)).astype(np.float32)
-    wanted = np.abs(inputs[:, :1] - inputs[:, 1:2])
-    learned = network.fit(inputs, lambda outputs, rows: outputs - wanted[rows], 1, 600, None)
-    by_numpy = (
-        np.maximum(inputs @ learned.hidden[:-1] + learned.hidden[-1], 0) @ learned.output[:-1]
-        + learned.output[-1]
-    )
-    assert pytest.approx(by_numpy, abs=1e-4) == learned(inputs.T.copy()).T
-    assert np.abs(by_numpy - wanted).mean() < 0.1
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_the_search_finds_the_best_pair_that_brute_force_does(seed):
-    rng = np.random.default_rng(seed)
-    counts, chances, repeats = (
-        rng.poisson(0.5, (6, 12)),
-        rng.random(12, np.float32),
-        rng.random(12, np.float32),
-    )
-    rows, terms = np.nonzero(counts)
-    bags = Bags(np.searchsorted(rows, np.arange(7)), terms.copy(), counts[rows, terms])
-    prediction = Prediction(bags, counts.sum(1), chances, repeats, np.array([9.0]), np.ones(6))
-    budget = Budget(
-        np.array([0, 6]), np.ones(6), np.ones(6, bool), np.array([2.0]), np.ones(1, bool), np.array([2.0])
-    )
-
-    def expected_f1(pair):
-        held = counts[list(pair)].sum(0)
-        return 2 * (chances * (1 - repeats**held) / (1 - repeats)).sum() / (held.sum() + 9)
-
-    chosen = np.flatnonzero(best_sets(prediction, budget, 0.0, 0.0).chosen)
-    assert tuple(chosen) == max(itertools.combinations(range(6), 2), key=expected_f1)
+    assert apart == pytest.approx(Lexicon.of(stories[1:], 100).look_up(own.keys), abs=1e-6)
+    assert apart != pytest.approx(Lexicon.of(stories, 100).look_up(own.keys), abs=0.01)

@@ -1,0 +1,57 @@
+"""What it takes for a summary to make sense without its story. ROUGE cannot tell, so the weights are set."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sdsum_core.arrays import Bools, Floats, Ints
+from sdsum_core.features import context
+from sdsum_core.features.batch_features import BatchFeatures
+from sdsum_core.ranking.min_risk.openers import opener_chances
+
+# The share of its expected hits that a sentence loses for each fault.
+_COURTESY, _HAND_OVER, _QUESTION, _AFTER_GAP = 0.2, 0.8, 0.15, 0.1
+_HAND_OVER_WORDS = 18  # a longer sentence has news beside its hand-over, and loses less
+_FRAGMENT_WORDS = 3
+# The share of its F1 that a summary loses if its first sentence surely refers back.
+_DANGLING = 0.5
+_OPENER_POWER = 0.12  # of the learned probability that a sentence could open a story
+
+
+class Needs(NamedTuple):
+    """For each sentence: the others that must come with it, and what it is worth without those before it."""
+
+    first: Ints  # it is taken with the rows from `first` to `last`: its quotation, or its answer
+    last: Ints
+    can_stand: Bools  # false where those are not to be had
+    is_empty: Bools  # a mere hand-over or a fragment
+    credit: Floats  # the share of its hits that count
+    after_gap: Floats  # and the share of those, if the sentence before is left out
+    as_opener: Floats  # the share of a summary's F1 that counts if this is its first sentence
+
+
+def needs_of(features: BatchFeatures, opener_weights: Floats) -> Needs:
+    """Return the needs of a batch's sentences. `opener_weights` are those that `openers.learn` gives."""
+    batch, cues = features.batch, features.cues
+    first, last, unmatched = context.quotations(batch)
+    asks = context.asks(batch)
+    answered = (np.roll(batch.positions, -1) > 0) & ~np.roll(asks | unmatched, -1)
+    # A question in the midst of a quotation has its answer there.
+    open_question = asks & (last == np.arange(len(last)))
+    last = np.where(open_question & answered, np.roll(last, -1), last)
+
+    handing_over = context.hands_over(batch) * np.minimum(_HAND_OVER_WORDS / batch.words.lengths, 1)
+    doubt = np.clip(np.nan_to_num(features.columns.get("confidence in story", 0)), -0.9, 0)
+    credit = (1 - _COURTESY * cues.courtesy) * (1 - _HAND_OVER * handing_over)
+    credit *= (1 - _QUESTION * asks) * (1 - cues.fillers**2) * (1 + doubt) ** 2
+    refers_back = context.refers_back(batch)
+    return Needs(
+        first,
+        last,
+        ~unmatched & (answered | ~open_question),
+        (handing_over == 1) | (batch.words.lengths <= _FRAGMENT_WORDS),
+        credit,
+        1 - _AFTER_GAP * refers_back,
+        (1 - _DANGLING * np.maximum(refers_back, np.maximum(handing_over, asks)))
+        * opener_chances(opener_weights, batch.words) ** _OPENER_POWER,
+    )

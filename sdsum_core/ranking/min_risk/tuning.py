@@ -1,0 +1,75 @@
+"""Fitting what the search takes beside the network's chances: the references' size, and its weights."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from sdsum_core.arrays import Bools, Floats, sums
+from sdsum_core.ranking.examples import Examples
+from sdsum_core.ranking.min_risk.ranker import USUAL_SIZE, Ranker
+from sdsum_core.ranking.min_risk.search import Weights, best_sets
+from sdsum_core.selection.budget import budget_for, in_order
+from sdsum_core.settings import Limit
+from sdsum_core.summaries import ROUGE_2
+
+_MOST_PARTS = 40
+_LENGTH_PENALTIES = (0.0, 0.004, 0.008, 0.012, 0.015, 0.018, 0.023, 0.03, 0.045, 0.06, 0.09, 0.16, 0.32)
+_LEAD_BONUSES = (0.0, 0.03, 0.1)
+_STRETCHES = (0.0, 0.45)
+# F1 must not be bought with length. Summaries of short, medium and long stories each keep to this.
+_LONGEST = 1.08  # of lead's
+_SIZES = (20, 100)  # the targets, in words, that part those three
+_SLACK = 2  # targets' worth, since the mean of a few stories is uncertain
+
+
+def log_size(sizes: Floats) -> Floats:
+    return np.log((sizes + 1) / USUAL_SIZE)
+
+
+def tuned(ranker: Ranker, examples: Examples, scores: list[Floats]) -> Ranker:
+    """Return the ranker with the size weights and search weights that suit some of the training stories."""
+    numbers = np.unique(np.linspace(0, len(scores) - 1, _MOST_PARTS).astype(int))
+    parts = [examples.parts[number] for number in numbers]
+    budgets = [budget_for(part.batch, Limit()) for part in parts]
+    ranker, cases = replace(ranker, size_weights=np.array([1.0, 0.0])), []
+    for number, budget in zip(numbers, budgets, strict=True):
+        inputs, needs, shortlisted = ranker.prepare(examples.part_features[number], scores[number], budget)
+        cases.append((ranker.predict(inputs), needs, shortlisted))
+
+    guesses = [np.log(prediction.reference_sizes / USUAL_SIZE) for prediction, _, _ in cases]
+    line = _line(np.concatenate(guesses), np.concatenate([log_size(part.reference_sizes) for part in parts]))
+    for (prediction, _, _), own in zip(cases, guesses, strict=True):
+        prediction.reference_sizes[:] = USUAL_SIZE * np.exp(np.polyval(line, own))
+
+    @cache
+    def summaries(weights: Weights) -> list[Bools]:
+        return [best_sets(*case, weights).chosen for case in cases]
+
+    def lengths(chosen: list[Bools]) -> Floats:
+        return sum(
+            np.bincount(np.digitize(b.targets, _SIZES), sums(c * b.costs, b.starts) / (b.targets + 1e-9), 3)
+            for c, b in zip(chosen, budgets, strict=True)
+        )
+
+    def rouge_2(weights: Weights) -> float:
+        return sum(
+            p.scorer.score(c)[:, ROUGE_2].sum() for p, c in zip(parts, summaries(weights), strict=True)
+        )
+
+    longest, candidates = _LONGEST * lengths([in_order(budget) for budget in budgets]) + _SLACK, []
+    for stretch in _STRETCHES:
+        short_enough = (
+            p for p in _LENGTH_PENALTIES if (lengths(summaries(Weights(p, 0.0, stretch))) <= longest).all()
+        )
+        penalty = next(short_enough, _LENGTH_PENALTIES[-1])
+        candidates += [Weights(penalty, bonus, stretch) for bonus in _LEAD_BONUSES]
+    return replace(ranker, size_weights=line, **max(candidates, key=rouge_2)._asdict())
+
+
+def _line(guesses: Floats, truths: Floats) -> Floats:
+    """Return the slope and intercept that correct the guesses. A ridge holds the slope near 1."""
+    table = np.vander(guesses, 2)
+    return np.array([1, 0]) + np.linalg.solve(
+        table.T @ table + np.diag([30, 1]), table.T @ (truths - guesses)
+    )

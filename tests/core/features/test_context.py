@@ -1,0 +1,105 @@
+import random
+
+import numpy as np
+import pytest
+
+from sdsum_core.batch import Batch
+from sdsum_core.features import context
+from sdsum_core.features.cues import find_cues
+from sdsum_core.features.phrases import Phrases
+from sdsum_core.features.stems import stem_numbers, stem_table
+from sdsum_core.inputs import Stories
+from sdsum_core.text.index import KeyIndex
+from sdsum_core.text.segmenting import Segmenter
+
+
+def batch_of(*stories):
+    return Batch.of(Stories.of(stories), Segmenter())
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper, str])
+@pytest.mark.parametrize(
+    ("text", "surely"),
+    [
+        ("He denies the charge.", 1),
+        ("“But the ferry stayed in port.”", 1),
+        ("As a result, the ferry stayed in port.", 1),
+        ("This morning the ferry stayed in port.", 0),
+        ("Hebden's ferry stayed in port.", 0),
+        ("The mayor also closed the quay.", 0.7),
+        ("他們認為渡輪應該停航。", 1),
+        ("也门的港口今天关闭。", 0),
+        ("据悉，该公司将停航。", 0.7),
+        ("渡轮应该停航。", 0),
+    ],
+)
+def test_openings_that_refer_back(case, text, surely):
+    assert context.refers_back(batch_of([case(text)])).tolist() == [surely]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_hand_over"),
+    [
+        ("Ada Fenn reports.", True),
+        ("OUR HARBOUR CORRESPONDENT, ADA FENN, IS ON THE QUAY.", True),
+        ("Ada Fenn told me more.", True),
+        ("Still to come, the price of herring.", True),
+        ("我们来连线正在港口的记者。", True),
+        ("A reporter was hurt when the quay gave way.", False),
+        ("The quay gave way, according to reports.", False),
+        ("记者在港口看到，渔船已经回港。", False),
+    ],
+)
+def test_hand_overs(text, is_hand_over):
+    assert context.hands_over(batch_of([text])).tolist() == [is_hand_over]
+
+
+def test_greetings_and_links():
+    cues = find_cues(
+        batch_of(["Good evening.", "下面来看天气。", "本台记者林岸报道。", "The evening ferry is good."])
+    )
+    assert cues.studio_talk.tolist() == [True, True, True, False]
+
+
+def test_questions():
+    texts = ["Will it open?", "“为什么？”", "大桥会开吗", "It will open.", "“Why?” he asked."]
+    assert context.asks(batch_of(texts)).tolist() == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize("marks", ["“”", "「」", "『』", '""', "‘’"])
+def test_a_quotation_holds_its_sentences_together(marks):
+    left, right = marks
+    story = [
+        f"One {left}two.",
+        "Three.",
+        f"Four.{right}",
+        f"The {left}five{right} isn’t the workers’.",
+        f"{left}Six.",
+    ]
+    first, last, unmatched = context.quotations(batch_of(story, [f"Seven.{right}"]))
+    assert (first.tolist(), last.tolist()) == ([0, 0, 0, 3, 4, 5], [2, 2, 2, 3, 4, 5])
+    assert unmatched.tolist() == [False, False, False, False, True, True]
+
+
+def test_phrases_are_found_as_a_plain_search_finds_them():
+    rng, letters = random.Random(0), "港口渔船桥"
+    values = {"".join(rng.choices(letters, k=rng.randint(1, 4))): rng.randint(0, 9) for _ in range(30)}
+    texts = list(dict.fromkeys("".join(rng.choices(letters, k=rng.randint(1, 6))) for _ in range(200)))
+
+    def plainly(text, reach):
+        found = (
+            max((p for p in values if text.startswith(p, at)), key=len, default="") for at in range(reach)
+        )
+        return max(values.get(phrase, 0) for phrase in found)
+
+    units = batch_of(*([text] for text in texts)).units
+    for reach in (1, 6):
+        assert Phrases(values).find(units, reach).tolist() == [plainly(text, reach) for text in texts]
+
+
+def test_words_of_one_stem_share_a_number_within_a_story():
+    batch = batch_of(["Voters voted, 港口 votes."], ["They vote."])
+    keys, stems = stem_table([batch])
+    terms, numbers = stem_numbers(batch, KeyIndex(keys), stems)
+    assert terms.tolist() == [0, 1, 3, 4, 5]
+    assert np.array_equal(numbers, [0, 1, 1, 2, 3])
