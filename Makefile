@@ -13,8 +13,9 @@ INSTALL = $(RUN) pip install --quiet --disable-pip-version-check --constraint co
 
 demo: $(VENV)/has-sdsum
 	rm -rf build/demo
-	$(RUN) sdsum summarize examples/bulletin/sentences --references examples/bulletin/references.csv --output build/demo
-	$(RUN) sdsum show build/demo
+	$(RUN) sdsum ingest examples/broadcasts --output build/demo/sentences
+	$(RUN) sdsum summarize build/demo/sentences --output build/demo/catalogue --transcripts
+	$(RUN) sdsum show build/demo/catalogue
 
 install: $(VENV)/has-gensim
 
@@ -31,6 +32,8 @@ test-services: $(VENV)/has-test-tools
 
 builtin: $(VENV)/has-gensim
 	$(VENV)/bin/python benchmarks/train_builtin.py $(CORPORA)
+	$(VENV)/bin/python benchmarks/train_describing.py $(CORPORA)
+	$(VENV)/bin/python benchmarks/train_finder.py $(CORPORA)
 
 benchmark: $(VENV)/has-test-tools
 	$(VENV)/bin/python benchmarks/catalogue.py $(CORPORA)

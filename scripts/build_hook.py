@@ -16,7 +16,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PACKAGES = {"sdsum": "pipelines/sdsum", "sdsum_core": "sdsum_core"}
-NOT_NEEDED = re.compile(r"apache-beam|scikit-learn|scipy|opensearch|tantivy|jieba")  # and slow to install
+NOT_NEEDED = re.compile(r"apache-beam|scikit-learn|scipy|opensearch|tantivy")  # and slow to install
 
 WARM_UP = """
 import json

@@ -40,7 +40,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="sdsum")
 def main() -> None:
-    """Short, verbatim, time-coded summaries of broadcast archives.
+    """Find, title, summarise and search the stories in a broadcast archive.
 
     Exit status: 0 done; 3 done, with some input set aside; 2 a wrong call; 1 failed.
     """
