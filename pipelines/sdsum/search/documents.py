@@ -76,9 +76,7 @@ def _add_terms(documents: Sequence[Document]) -> None:
         terms_of = dict(zip(of_story, found, strict=False))
         title, keywords = terms_of[of_story[0]], terms_of[of_story[1]]
         spoken = join([terms_of[sentence["text"]] for sentence in spoken_sentences(document)])
-        unspoken = [
-            text for text in (title, *keywords.split(terms.BREAK)) if f"{text.rstrip()} " not in spoken
-        ]
+        unspoken = [field for field in (title, keywords) if not _is_within(field, spoken)]
         document["terms"] = {
             "title": title,
             "summary": join([terms_of[sentence["text"]] for sentence in document["sentences"]]),
@@ -87,6 +85,10 @@ def _add_terms(documents: Sequence[Document]) -> None:
             "channel": name_key(document["channel"] or ""),
             "programme": name_key(document["programme"] or ""),
         }
+
+
+def _is_within(field: str, spoken: str) -> bool:
+    return all(f"{piece.rstrip()} " in spoken for piece in field.split(terms.BREAK))
 
 
 def _texts(document: Document) -> list[str]:
