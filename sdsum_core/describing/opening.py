@@ -12,7 +12,7 @@ from sdsum_core.text.folding import encoded
 from sdsum_core.text.script import COMMON_HAN
 
 _SENTENCES = 4  # of each story, not counting studio talk and fragments
-_EARLY = 60  # words, within which a third or fourth sentence must start
+_EARLY = 40  # words, within which a third or fourth Chinese sentence must start; later ones add nothing
 _SEARCHED = 16  # sentences, in which to find those
 _MOST_WORDS, _MOST_CHARS = 80, 500  # of a sentence
 _FRAGMENT = 4  # words
@@ -48,7 +48,7 @@ class Opening:
         self.terms = batch.terms.of_token.take(self.words)
         self.table_rows = known.rows.take(self.terms)
         self.kinds, self.traits = table.kinds.take(self.table_rows), table.traits.take(self.table_rows)
-        han = batch.folded.codes.take(self.begins) >= COMMON_HAN.start
+        han = _is_han(batch, self.begins)
         self.chinese = np.repeat(3 * np.add.reduceat(han, firsts, dtype=int) >= counts, counts)
         self.is_studio_talk = np.zeros(len(self.words), bool)
         for begin, end in np.searchsorted(self.words, [talk_begins, talk_ends]).T.tolist():
@@ -87,6 +87,10 @@ class Opening:
         return ends
 
 
+def _is_han(batch: Batch, places: Ints) -> Bools:
+    return batch.folded.codes.take(places) - np.uint32(COMMON_HAN.start) < len(COMMON_HAN)
+
+
 def _first_sentences(batch: Batch, talk_begins: Ints, talk_ends: Ints) -> tuple[Ints, Ints]:
     """Return the rows of each story's first sentences, and how many sentences of news come before each."""
     talk_rows = np.searchsorted(batch.words.starts, talk_begins, side="right") - 1
@@ -94,7 +98,8 @@ def _first_sentences(batch: Batch, talk_begins: Ints, talk_ends: Ints) -> tuple[
     earlier = offsets(news_words >= _FRAGMENT)
     places = earlier[:-1] - earlier[batch.starts[batch.story]]
     before = offsets(news_words.clip(0).astype(int))
-    early = (places < 2) | (before[:-1] - before[batch.starts[batch.story]] < _EARLY)
+    english = ~_is_han(batch, batch.words.begins[batch.words.starts[1:] - 1])
+    early = english | (places < 2) | (before[:-1] - before[batch.starts[batch.story]] < _EARLY)
     rows = np.flatnonzero(early & (places < _SENTENCES) & (batch.positions < _SEARCHED))
     return rows, places[rows]
 

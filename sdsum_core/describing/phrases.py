@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sdsum_core.arrays import Bools, Ints
-from sdsum_core.compiled import compiled
+from sdsum_core.compiled import compiled, int64
 
 # How readily a word joins a phrase that it always stands beside.
 NEVER, IF_LIKELY, ALWAYS = range(3)  # IF_LIKELY: if the phrase is a name, or is said three times
@@ -86,7 +86,7 @@ def _grow_all(
             at = head if times > 1 and left + right > 0 else -1
             while at >= begins[low]:
                 if _shared(codes, at, begin, 1, size) == size:
-                    i = j = np.int64(word_at[at])
+                    i = j = int64(word_at[at])
                     while j < high and ends[j] < at + size:
                         j += 1
                     if begins[i] >= at - left and ends[j] <= at + size + right:
@@ -123,6 +123,7 @@ def _grow_all(
 
 @compiled
 def _with_links(linked: Bools, first: int, last: int, low: int, high: int) -> tuple[int, int]:
+    low, high = max(low, first - _LONGEST), min(high, last + _LONGEST)  # any more is too long in any case
     while first > low and linked[first - 1]:
         first -= 1
     while last < high and linked[last]:

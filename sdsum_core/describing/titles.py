@@ -1,7 +1,5 @@
 """A title for each story: the stretch of its opening that is most like a headline and reads well."""
 
-import re
-
 import numpy as np
 
 from sdsum_core.arrays import Floats, Ints
@@ -15,8 +13,7 @@ from sdsum_core.text.folding import encoded
 from sdsum_core.text.script import COMMON_HAN
 
 _MOST_CHARS = 200  # which only a "word" such as a long address can pass
-_PAIRS = ('""', "“”", "「」", "『』", "《》", "（）", "()", "【】")
-_STOP_IN_QUOTES = re.compile(r"[.,。，]$")
+_OPENERS, _CLOSERS = '"“「『《（(【', '"”」』》）)】'
 
 
 def titles(known: KnownBatch) -> list[str]:
@@ -65,8 +62,8 @@ def _spelled(opening: Opening, first: Ints, last: Ints) -> list[str]:
 def _tidied(title: str) -> str:
     """Return the title with a capital, and without a mark at either end whose partner was left out."""
     if not (title[0].isalnum() and title[-1].isalnum()):
-        for opener, closer in _PAIRS:
+        for opener, closer in zip(_OPENERS, _CLOSERS, strict=True):
             if title.count(opener) % 2 if opener == closer else title.count(opener) != title.count(closer):
                 title = title.removesuffix(closer) if title.endswith(closer) else title.removeprefix(opener)
-        title = _STOP_IN_QUOTES.sub("", title)
+        title = title.rstrip(".,。，")
     return title[0].upper() + title[1:] if title[0].islower() and not title[1:2].isupper() else title
