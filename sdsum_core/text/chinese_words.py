@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints
-from sdsum_core.compiled import compiled, int64
+from sdsum_core.compiled import compiled
 from sdsum_core.text.folding import encoded
 from sdsum_core.text.script import COMMON_HAN
 
@@ -83,10 +83,10 @@ def _extended(key: np.uint64, code: int) -> np.uint64:
 @compiled
 def _slot(checks: Ints, key: np.uint64) -> int:
     """Return the slot that holds this key, or the empty one that would."""
-    slot = int64(key >> np.uint64(64 - _SLOT_BITS))
+    slot = np.int64(key >> np.uint64(64 - _SLOT_BITS))
     while checks[slot] != 0 and checks[slot] != _check(key):
         slot = (slot + 1) % (1 << _SLOT_BITS)
-    return slot
+    return int(slot)
 
 
 @compiled
