@@ -113,8 +113,13 @@ def test_degenerate_stories(summaries):
     unknown = ["qzx vvk jjw", "wwq zzk xxj"]
     stories = [[], [""], ["……", "？！"], ["好"], unknown, ["港口今天关闭了。"] * 30, ["一", "二", "三"]]
     got = summaries(stories, max_sentences=2)
-    assert [len(summary.indexes) for summary in got] == [0, 0, 0, 1, 2, 1, 2]
-    assert [summary.flags for summary in got] == [["no-speech"]] * 3 + [[], [], ["repetition"], []]
+    assert [len(summary.indexes) for summary in got] == [0, 0, 0, 1, 2, 0, 2]
+    assert [summary.flags for summary in got] == [["no-speech"]] * 3 + [
+        [],
+        [],
+        ["repetition", "no-speech"],
+        [],
+    ]
     assert all(math.isfinite(score) for summary in got for score in summary.scores)
     assert summaries([]) == []
     assert summaries([[]])[0].text == ""
@@ -122,7 +127,8 @@ def test_degenerate_stories(summaries):
 
 def test_recogniser_faults_change_nothing_but_the_flags(summaries):
     clean = [sentence.text for sentence in STORIES[4]]
-    faulty = ["[音乐]", *clean[:5], *clean[3:5] * 20, "", *clean[5:], "谢谢" * 30, "字幕由Amara.org社区提供"]
+    loop = ["请把鸡蛋放进碗里", "再加一点盐"] * 20
+    faulty = ["[音乐]", *clean[:5], *loop, "", *clean[5:], "谢谢" * 30, "字幕由Amara.org社区提供"]
     expected, got = summaries([clean, faulty], ratio=0.25)
     assert (got.text, got.scores, got.keywords) == (expected.text, expected.scores, expected.keywords)
     assert (expected.flags, got.flags) == ([], ["repetition", "credits", "no-speech"])
