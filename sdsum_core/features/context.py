@@ -32,7 +32,7 @@ _OPENINGS = Phrases(
         0.5,
         """我 你 您 当然 其实 事实上 实际上 因为 就是 值得 尤其 特别是 甚至 最后 首先 报道 报导 报告
         两国 此前 另据 so well still again indeed here i we you my our oh okay ok no of-course later
-        earlier finally it-is it-s it-was it-has it-s-been""",
+        earlier finally it-has it-s-been""",
     )
     | listed(0.3, "and now")
     | listed(
@@ -52,7 +52,7 @@ _EARLY = Phrases(
         续指 补充说 同时表示 接着 进一步指 进一步表 also added""",
     )
 )
-_EARLY_REACH = 8  # units
+_EARLY_REACH = 10  # units
 
 _HAND_OVER_HINTS = Phrases(
     listed(
@@ -61,7 +61,8 @@ _HAND_OVER_HINTS = Phrases(
         reports reporting to-us to-me my-colleague joins joining-us joining-me told-me told-us tells-us
         tells-me gave-me i-spoke i-asked i-talked i-heard i-ve-been let-s a-look a-listen has-more
         has-the-story has-the-details has-the-latest more-from-our more-on still-to-come still-ahead
-        coming-up after-the-break we-come-back re-listening re-watching podcast live-from""",
+        coming-up after-the-break we-come-back re-listening re-watching podcast live-from
+        been-telling been-speaking been-talking report-by report-from time-for time-now 让我们""",
     )
 )
 _JOURNALIST = r"(?:correspondent|reporter|editor)"
@@ -81,7 +82,8 @@ _HAND_OVER = re.compile(
     r"\b(?:take|have) a (?:look|listen)\b|\bhas (?:more|the (?:story|details|latest))\W*(?:\n|from|on)|"
     r"\bmore (?:from our|on (?:that|this))\b|\bstill (?:to come|ahead)\b|\bcoming up[,:]|\bafter the break\b|"
     r"\bwhen we come back\b|\byou['’]re (?:listening to|watching)\b|\b(?:this|the) (?:\w+ ){0,2}podcast\b|"
-    r"\blive from\b"
+    r"\b(?:has|['’]s) been (?:telling|speaking to|talking to)\b|\b(?:that|this) report (?:by|from)\b|"
+    r"\blive from\b|\n\W*(?:and )?(?:now,? time for|time now for)\b|让我们(?:一起)?(?:走进|来看|看看)"
 )
 
 _OPENING_QUOTES, _CLOSING_QUOTES = "“「『‘", "”」』’"

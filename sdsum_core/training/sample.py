@@ -38,9 +38,12 @@ def draw(archive: Iterable[Stories], max_chars: int = MAX_CHARS) -> Sample:
 
 
 def _sizes(stories: Stories) -> Ints:
-    """Return each story's characters, plus a few for each sentence, since those take memory too."""
-    chars = sums(np.fromiter(map(len, stories.texts), np.int64, len(stories.texts)) + 5, stories.starts)
-    return chars.astype(np.int64) + 10
+    """Return each story's size in Chinese characters, or in what takes as much memory.
+
+    That is three characters of plain English. Each sentence and story takes some more.
+    """
+    sizes = np.array([len(text) // 3 if text.isascii() else len(text) for text in stories.texts], np.int64)
+    return sums(sizes + 5, stories.starts).astype(np.int64) + 10
 
 
 def _priorities(stories: Stories) -> Ints:

@@ -62,10 +62,12 @@ def best_sets(prediction: Prediction, needs: Needs, budget: Budget, weights: Wei
 
     mean_costs = sums(budget.costs, budget.starts) / np.maximum(np.diff(budget.starts), 1)
     prices = ~budget.is_maximum * weights.length_penalty / np.maximum(budget.targets, 1e-9)
-    # In a long summary one sentence is a small part of the F1, so a smaller loss is enough to replace it.
+    # In a long summary one sentence is a small part of the F1, so its faults weigh less.
     sentences = budget.targets / np.maximum(mean_costs, 1e-9)
     firmness = _FEW / np.maximum(sentences, _FEW)
-    needs = needs._replace(as_opener=needs.as_opener ** firmness[story])
+    needs = needs._replace(
+        as_opener=needs.as_opener ** firmness[story], after_gap=needs.after_gap ** firmness[story] ** 2
+    )
     # Whole sentences fit a short target badly, so the search gets more room there.
     stretched = _stretched(budget, 1 + weights.stretch * np.clip(_FEW + 1 - sentences, 0, 1))
     chosen = _search(
@@ -193,7 +195,7 @@ def _best_pick(
                             total += chance
                     bounds[row] = total
                 follows = row > first or (row > draft.head and taken[row - 1])
-                hits += bounds[row] * credit[row] * (1.0 if follows else after_gap[row])
+                hits = (hits + bounds[row] * credit[row]) * (1.0 if follows else after_gap[row])
                 size, cost = size + sizes[row], cost + costs[row]
             merit = 2 * hits / size * as_opener[min(draft.head, first)] - story.price * cost
             value = merit

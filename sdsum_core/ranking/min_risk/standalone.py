@@ -10,11 +10,11 @@ from sdsum_core.features.batch_features import BatchFeatures
 from sdsum_core.ranking.min_risk.openers import opener_chances
 
 # The share of its expected hits that a sentence loses for each fault.
-_COURTESY, _HAND_OVER, _QUESTION, _AFTER_GAP = 0.2, 0.8, 0.15, 0.1
+_COURTESY, _HAND_OVER, _QUESTION = 0.2, 0.8, 0.15
 _HAND_OVER_WORDS = 18  # a longer sentence has news beside its hand-over, and loses less
 _FRAGMENT_WORDS = 3
-# The share of its F1 that a summary loses if its first sentence surely refers back.
-_DANGLING = 0.5
+# The share of its F1 that a short summary loses if a sentence surely refers to one that is left out.
+_AS_OPENER, _AFTER_GAP = 0.5, 0.12
 _OPENER_POWER = 0.12  # of the learned probability that a sentence could open a story
 
 
@@ -26,8 +26,8 @@ class Needs(NamedTuple):
     can_stand: Bools  # false where those are not to be had
     is_empty: Bools  # a mere hand-over or a fragment
     credit: Floats  # the share of its hits that count
-    after_gap: Floats  # and the share of those, if the sentence before is left out
-    as_opener: Floats  # the share of a summary's F1 that counts if this is its first sentence
+    after_gap: Floats  # the share of a summary's F1 that counts if the sentence before is left out
+    as_opener: Floats  # and if this is the summary's first sentence
 
 
 def needs_of(features: BatchFeatures, opener_weights: Floats) -> Needs:
@@ -52,6 +52,6 @@ def needs_of(features: BatchFeatures, opener_weights: Floats) -> Needs:
         (handing_over == 1) | (batch.words.lengths <= _FRAGMENT_WORDS),
         credit,
         1 - _AFTER_GAP * refers_back,
-        (1 - _DANGLING * np.maximum(refers_back, np.maximum(handing_over, asks)))
+        (1 - _AS_OPENER * np.maximum(refers_back, np.maximum(handing_over, asks)))
         * opener_chances(opener_weights, batch.words) ** _OPENER_POWER,
     )
