@@ -13,8 +13,8 @@ from sdsum_core.stories.programmes import Programme
 from sdsum_core.stories.segments import STORY
 
 FOLDS = 4
-BROADCAST = {"tv-en-captions": 7, "radio-en-asr": 5}  # and how many copies of each programme to make
-_RECOMBINED = {"tv-en-captions": 5, "radio-en-asr": 5}
+BROADCAST = {"tv-en-captions": 4, "radio-en-asr": 5}  # and how many copies of each programme to make
+_RECOMBINED = {"tv-en-captions": 7, "radio-en-asr": 5}
 # Language; bulletins to string together; stories to give as recordings of their own.
 WRITTEN = {
     "tv-zh": ("zh", 550, 500),

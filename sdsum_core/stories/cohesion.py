@@ -101,18 +101,21 @@ class Cohesion:
         """Yield the cosines of the topics before and after each sentence's start, and of its own."""
         totals = np.vstack([np.zeros_like(self.topic[:1]), np.cumsum(self.topic, axis=0, dtype=float)])
         here, middles = np.arange(len(self.topic)), (self.edges[1:] + self.edges[:-1]) / 2
-        left, right = {}, {}
-        for size in {size for window in _WINDOWS for size in window}:
+
+        def left(size: int) -> Floats:
             first = np.searchsorted(middles, self.edges[:-1] - size).clip(0, (here - 1).clip(0))
+            return _directions(totals[:-1] - totals[first])
+
+        def right(size: int) -> Floats:
             stop = np.searchsorted(middles, self.edges[:-1] + size).clip(here + 1)
-            left[size] = _directions(totals[:-1] - totals[first])
-            right[size] = _directions(totals[stop] - totals[:-1])
+            return _directions(totals[stop] - totals[:-1])
+
         for before, after in _WINDOWS:
-            yield 2 * np.vecdot(left[before], right[after])
+            yield 2 * np.vecdot(left(before), right(after))
         own = _directions(self.topic)
         for size in (80, 300):
-            yield 2 * np.vecdot(own, left[size])
-            yield 2 * np.append(np.vecdot(own[:-1], right[size][1:]), 0)
+            yield 2 * np.vecdot(own, left(size))
+            yield 2 * np.append(np.vecdot(own[:-1], right(size)[1:]), 0)
 
 
 def _directions(vectors: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """What a transcript tells beside its words: punctuation, pauses, speakers, pitch and position."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sdsum_core.arrays import Floats
 from sdsum_core.inputs import Stories
@@ -18,7 +19,7 @@ def delivery(recording: Stories, units: Units) -> Floats:
     return np.column_stack(np.broadcast_arrays(*columns)).astype(np.float32)
 
 
-def _shape(recording: Stories, units: Units) -> list[Floats]:
+def _shape(recording: Stories, units: Units) -> list[ArrayLike]:
     endings = np.array([_ENDING_OF.get(text.rstrip(_CLOSERS)[-1:], -1) for text in recording.texts])
     edges = units.edges
     return [
@@ -33,7 +34,7 @@ def _shape(recording: Stories, units: Units) -> list[Floats]:
     ]
 
 
-def _timing(recording: Stories, units: Units) -> list[Floats]:
+def _timing(recording: Stories, units: Units) -> list[ArrayLike]:
     start, end = recording.start_s, recording.end_s
     pause = np.nan_to_num(np.append(0, start[1:] - end[:-1])).clip(0, 30)
     usual = np.quantile(pause, 0.85)
@@ -43,7 +44,7 @@ def _timing(recording: Stories, units: Units) -> list[Floats]:
     return [np.log1p(pause), np.log1p(pause / (usual + 0.3)), min(usual, 0.5) * 2, 2 * pace.clip(-1, 1.5)]
 
 
-def _voices(recording: Stories, units: Units) -> list[Floats]:
+def _voices(recording: Stories, units: Units) -> list[ArrayLike]:
     numbers: dict[str | None, int] = {}
     speaker = np.array([numbers.setdefault(name, len(numbers)) for name in recording.speakers])
     is_named = speaker != numbers.get(None, -1)
@@ -57,7 +58,7 @@ def _voices(recording: Stories, units: Units) -> list[Floats]:
     presence = ((last - first) / np.clip(units.edges[-1], 1, _HALF_AN_HOUR / 2)).clip(0, 1)[speaker]
     pitch = recording.feature("pitch_mean").clip(1, 10_000)
     rise = np.nan_to_num(np.diff(np.log2(pitch), prepend=np.nan)).clip(-0.5, 0.5)
-    speakers = [
+    speakers: list[ArrayLike] = [
         turn,
         min(1, 6 * turn.mean()),
         has_names,

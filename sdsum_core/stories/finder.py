@@ -40,10 +40,8 @@ class StoryFinder:
         weights, habits = Weights.builtin(), self._habits
         scores = weights.scores(recording, units)
         if habits:
-            scores += (
-                habit_inputs(scores, habits.cues.scores(units), delivery(recording, units))
-                @ habits.correction
-            )
+            inputs = habit_inputs(scores, habits.cues.scores(units), delivery(recording, units))
+            scores += inputs @ habits.correction
         return segments_of(scores, recording, units, (habits or weights).order)
 
 
@@ -55,12 +53,7 @@ def segments_of(scores: Floats, recording: Stories, units: Units, order: Running
         # One or two marks don't show that the captioner marks every story.
         boundary = np.where(marked, np.maximum(boundary, _MARKED), boundary + _UNMARKED * (marked.sum() > 2))
     cut = best_cut(boundary, kinds * (np.diff(units.edges) * _KIND_WEIGHT)[:, None], units.edges, order)
-    # Talks and meetings may be of any length. A programme has several stories, or greets and signs off.
-    others = units.edges[:-1][kinds.argmax(axis=1) != STORY]
-    is_framed = len(others) and others[0] < _SHORTEST_PART and others[-1] > units.edges[-1] - _SHORTEST_PART
-    added = []
-    if is_framed or sum(kind == STORY for _, kind in cut) > 2:
-        added = _divisions(cut, boundary, units.edges)
+    added = _divisions(cut, boundary, units.edges) if _is_programme(cut, kinds, units.edges) else []
     if not added and _is_one_story(cut, boundary):
         return [Segment(0, len(boundary) - 1)]
     cut = sorted(cut + added)
@@ -72,8 +65,15 @@ def segments_of(scores: Floats, recording: Stories, units: Units, order: Running
     ]
 
 
+def _is_programme(cut: Cut, kinds: Floats, edges: Ints) -> bool:
+    """Return whether the recording has several stories, or greets and signs off, unlike a lone talk."""
+    others = edges[:-1][kinds.argmax(axis=1) != STORY]
+    is_framed = len(others) and others[0] < _SHORTEST_PART and others[-1] > edges[-1] - _SHORTEST_PART
+    return bool(is_framed) or sum(kind == STORY for _, kind in cut) > 2
+
+
 def _is_one_story(cut: Cut, boundary: Floats) -> bool:
-    """Return whether the cut shows too little for the recording to be a programme."""
+    """Return whether the cut has too few stories, or too doubtful boundaries, to be made."""
     kinds = [kind for _, kind in cut]
     if STORY not in kinds or (kinds.count(STORY) == 1 and ADVERT not in kinds):
         return True

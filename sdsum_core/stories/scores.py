@@ -40,15 +40,11 @@ class BoundaryScores:
         if np.isnan(times).any():
             times = edges[1:-1] / _SPEECH_PER_SECOND
         sizes, is_news, is_marked = np.diff(edges), programme.kinds == STORY, kinds != STORY
-        amounts = (sizes @ mask for mask in (is_news, is_news & is_marked, ~is_news, ~is_news & is_marked))
-        counts = (
-            _hits(times[true], times[found]),
-            true.sum(),
-            found.sum(),
-            *window_errors(true, found),
-            *amounts,
+        amounts = (
+            sizes[mask].sum() for mask in (is_news, is_news & is_marked, ~is_news, ~is_news & is_marked)
         )
-        return cls(*map(int, counts))
+        counts = _hits(times[true], times[found]), int(true.sum()), int(found.sum())
+        return cls(*counts, *window_errors(true, found), *map(int, amounts))
 
     def __add__(self, other: BoundaryScores) -> BoundaryScores:
         return BoundaryScores(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))

@@ -8,7 +8,7 @@ from scipy import optimize
 from scipy.special import expit, log_softmax
 
 from sdsum_core.arrays import Floats
-from sdsum_core.scoring.comparison import Gain, paired_gain
+from sdsum_core.scoring.comparison import paired_gain
 from sdsum_core.stories.cues import Cues
 from sdsum_core.stories.delivery import delivery
 from sdsum_core.stories.finder import segments_of
@@ -34,8 +34,7 @@ class BoundaryTraining:
     programmes: int
     builtin: BoundaryScores
     learned: BoundaryScores  # each programme cut by the habits of the other folds
-    gain: Gain  # in F1, programme by programme
-    habits: Habits | None  # None unless the gain is shown
+    habits: Habits | None  # None unless a gain in F1 is shown, programme by programme
 
 
 def learn_habits(programmes: Sequence[Programme]) -> BoundaryTraining | None:
@@ -54,7 +53,7 @@ def learn_habits(programmes: Sequence[Programme]) -> BoundaryTraining | None:
     inputs = []
     for fold in range(_FOLDS):
         cues = _cues([examples[n] for n in np.flatnonzero(fold_of != fold)])
-        for n in np.flatnonzero(fold_of == fold):
+        for n in np.flatnonzero(fold_of == fold).tolist():
             recording, units = programmes[n].recording, programmes[n].units
             inputs.append(habit_inputs(scores[n], cues.scores(units), delivery(recording, units)))
 
@@ -68,15 +67,15 @@ def learn_habits(programmes: Sequence[Programme]) -> BoundaryTraining | None:
     learned = []
     for fold in range(_FOLDS):
         correction, order = fitted(np.flatnonzero(fold_of != fold).tolist())
-        for n in np.flatnonzero(fold_of == fold):
+        for n in np.flatnonzero(fold_of == fold).tolist():
             learned.append(_judged(programmes[n], scores[n] + inputs[n] @ correction, order))
-    gain = paired_gain(*(np.array([own.f1 for own in side]) for side in (learned, builtin)))
+    gain = paired_gain(np.array([own.f1 for own in learned]), np.array([own.f1 for own in builtin]))
     habits = None
     if gain.is_shown:
         digests = np.array([programme.digest for programme in programmes])
         habits = Habits(_cues(examples), *fitted(range(len(programmes))), digests)
-    totals = (sum(side, BoundaryScores()) for side in (builtin, learned))
-    return BoundaryTraining(len(programmes), *totals, gain, habits)
+    nothing = BoundaryScores()
+    return BoundaryTraining(len(programmes), sum(builtin, nothing), sum(learned, nothing), habits)
 
 
 def running_order(programmes: Sequence[Programme], usual: RunningOrder | None = None) -> RunningOrder:
