@@ -19,7 +19,7 @@ from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.text.terms import Terms
 from sdsum_core.text.tokens import Tokens
 
-_PART_CHARS = 150_000  # few enough for a part's arrays to stay in the processor's cache
+_PART_CHARS = 300_000  # enough to share the cost of each numpy call, and few enough to stay in cache
 
 
 @dataclass(frozen=True)

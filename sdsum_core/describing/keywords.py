@@ -37,7 +37,7 @@ def _character_traits() -> Ints:
     for trait, characters in [
         (_DIGIT, "0123456789"),
         (_NUMERAL, "0123456789零〇一二两三四五六七八九十百千万亿几第点"),
-        (_COUNTED, "分之号年月日天个成时届次名位岁多余倍"),
+        (_COUNTED, "分之号年月日天个成时届次名位岁多余倍公"),
         # Chinese spells foreign names with these, and segmenters cut such names apart.
         (
             _FOREIGN,
@@ -64,6 +64,8 @@ def keywords(known: KnownBatch, vocabulary: Vocabulary, chosen_rows: Ints) -> li
         first & _DIGIT > 0
     )
     kinds[is_number & (kinds != Kind.NAME)] = Kind.FUNCTION
+    starts_with = batch.folded.codes.take(begins)
+    kinds[(starts_with == ord("今")) | (starts_with == ord("昨"))] = Kind.FUNCTION  # 今天下午
     # A segmenter that meets a name it does not know may take a particle for a part of it.
     guessed = np.flatnonzero((kinds == Kind.UNKNOWN) & (first & _HAN > 0) & (ends - begins == 2))
     kinds[guessed[(first | second)[guessed] & _PARTICLE > 0]] = Kind.FUNCTION
@@ -106,6 +108,8 @@ def _text(batch: Batch, table: WordTable, rows: Ints, kinds: Ints, single: Bools
 
     places = np.flatnonzero((gaps == 1) & single & ~han & next_name)  # O'Brien
     linked[places] |= np.isin(batch.folded.codes[words.ends[places]], encoded("'’"))
+    places = np.flatnonzero((gaps == 0) & ~han & (after & _COUNTED > 0) & ~np.roll(single, -1))  # 3号线
+    linked[places] |= batch.folded.codes[words.ends[places]] == ord("号")
     piece = single | (kinds == Kind.UNKNOWN)
     places = np.flatnonzero((gaps == 0) & (after & _FOREIGN > 0) & (piece | np.roll(piece, -1)))
     places = places[(name | single)[places] & (name | single)[places + 1]]

@@ -58,3 +58,7 @@ def test_numbers_dates_and_fillers_are_no_keywords(folding):
 def test_keywords_keep_their_spelling_where_folding_changes_the_length():
     found = keywords("Well… the ﬁshing, the Cafe\u0301 in ＫＥＥＬＵＮＧ… 百分之五 颱風")
     assert set(found) == {"ﬁshing", "Cafe\u0301", "ＫＥＥＬＵＮＧ", "颱風"}
+
+
+def test_a_number_stays_in_a_name():
+    assert keywords("今天下午，三号线的六公里。") == ["三号线"]
