@@ -44,7 +44,7 @@ def test_without_input_it_survives_kills_and_is_readable_throughout(stored, monk
         write(storage, path, *arguments, **keywords)
         rows = duckdb.sql(f"from '{stored.output}/**/*.parquet'").fetchall()
         assert len(rows) == len(pandas.read_parquet(stored.output)) >= 8
-        if path.endswith(".parquet") and not runner:
+        if "broadcast_date=2024" in path and not runner:
             raise Killed
 
     with monkeypatch.context() as patch:
