@@ -71,7 +71,7 @@ def evaluate(
     rouge_unit: RougeUnit,
     json_file: str | None,
     html_file: str | None,
-    selection: ReadOptions,
+    input_options: ReadOptions,
 ) -> None:
     """Score summaries against your references, and found stories against your programmes.
 
@@ -102,7 +102,9 @@ def evaluate(
     loaded, problems, programmes = load_model(model), InputProblems(), ProgrammeSample()
     timed_only = limit.max_seconds is not None
     archive = programmes.passing(
-        read_stories(inputs, references, selection, timed_only, problems.rejects.append, problems.no_story)
+        read_stories(
+            inputs, references, input_options, timed_only, problems.rejects.append, problems.no_story
+        )
     )
     try:
         with steps() as report:

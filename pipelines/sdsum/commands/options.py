@@ -25,7 +25,7 @@ DATE = _Date()
 
 
 def read_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the five options to a click command, which gets them as one `selection: ReadOptions`."""
+    """Add five options to a click command, which gets them as one `input_options: ReadOptions`."""
 
     @click.option("--since", type=DATE, help="Only this broadcast date and later ones.")
     @click.option("--until", type=DATE, help="Only this broadcast date and earlier ones.")
@@ -42,6 +42,6 @@ def read_options(command: Callable[..., Any]) -> Callable[..., Any]:
         since: Any, until: Any, exclude: Any, field: Any, timezone: Any, **others: Any
     ) -> Any:
         fields = Fields.parse(field, timezone)
-        return command(selection=ReadOptions(since, until, exclude, fields), **others)
+        return command(input_options=ReadOptions(since, until, exclude, fields), **others)
 
     return with_read_options

@@ -39,10 +39,10 @@ def show(
     inputs: tuple[str, ...],
     transcripts: bool,
     html: str | None,
-    selection: ReadOptions,
+    input_options: ReadOptions,
 ) -> None:
     """Read DIR's latest programmes, or a date's, as running orders: in the terminal or as a web page."""
-    if date and (selection.since or selection.until):
+    if date and (input_options.since or input_options.until):
         raise UsageError("give either --date, or --since and --until")
 
     from sdsum.dataset.layout import Dataset
@@ -52,17 +52,17 @@ def show(
     if html:
         check_destinations([html], inputs, folders=[folder])
     dataset = Dataset.open(folder)
-    matching = _matching_dates(dataset, ReadOptions(date, date) if date else selection, story_id)
+    matching = _matching_dates(dataset, ReadOptions(date, date) if date else input_options, story_id)
     shown = matching
     if html or inputs or transcripts:
         shown = matching[-1:]
-    elif not (story_id or selection.since or selection.until):
+    elif not (story_id or input_options.since or input_options.until):
         shown = latest(dataset, matching)
 
     rejects: list[Reject] = []
     in_full = bool(story_id or inputs or transcripts)
     for day in shown:
-        from_input = read_transcripts(dataset, inputs, day, selection, rejects.append) if inputs else None
+        from_input = read_transcripts(dataset, inputs, day, input_options, rejects.append) if inputs else None
         stories = stories_of(dataset, day, in_full or bool(html), from_input)
         programmes = running_orders(story for story in stories if story_id in (None, story.id))
         if html:
@@ -84,14 +84,14 @@ def show(
 
 
 def _matching_dates(
-    dataset: Dataset, selection: ReadOptions, story_id: str | None
+    dataset: Dataset, input_options: ReadOptions, story_id: str | None
 ) -> Sequence[datetime.date]:
     from sdsum.views.choosing import dates_with
 
     published = list(dataset.dates())
     if not published:
         raise UsageError(f"{dataset.root} holds no summaries; `sdsum summarize` writes them")
-    dates = list(filter(selection.holds, published))
+    dates = list(filter(input_options.holds, published))
     if not dates:
         raise UsageError(f"{dataset.root} has no such date; it runs from {published[0]} to {published[-1]}")
     if story_id is None:

@@ -74,7 +74,7 @@ def summarize(
     max_seconds: float | None,
     rouge_unit: RougeUnit | None,
     transcripts: bool | None,
-    selection: ReadOptions,
+    input_options: ReadOptions,
     force: bool,
     prune: bool,
     dry_run: bool,
@@ -90,7 +90,7 @@ def summarize(
     limit = Limit.given(ratio, max_sentences, max_chars, max_seconds)
     if not output:
         raise UsageError("--output is empty; give a folder")
-    if prune and not (selection.since and selection.until):
+    if prune and not (input_options.since and input_options.until):
         raise UsageError("--prune removes stories, so it needs a date range: give --since and --until")
     if watch and (prune or dry_run):
         raise UsageError(f"--watch cannot go with {'--prune' if prune else '--dry-run'}; run that on its own")
@@ -118,10 +118,10 @@ def summarize(
             use_options(beam_args)
         given = tuple(map(absolute, references))
         choices = Choices(
-            model, method, vectors, limit, rouge_unit, given, no_references, selection.fields, transcripts
+            model, method, vectors, limit, rouge_unit, given, no_references, input_options.fields, transcripts
         )
-        scope = Scope.of(inputs, AVRO, selection.exclude)
-        request = Request(Dataset(absolute(output)), scope, selection, choices, force, prune, dry_run)
+        scope = Scope.of(inputs, AVRO, input_options.exclude)
+        request = Request(Dataset(absolute(output)), scope, input_options, choices, force, prune, dry_run)
         check(request, may_be_empty=watch)
         if watch:
             keep_watch(request, Machine(workers, beam_args), _show)

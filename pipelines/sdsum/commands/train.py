@@ -61,7 +61,7 @@ def train(
     segmenter: str,
     dimensions: int,
     labelling: int,
-    selection: ReadOptions,
+    input_options: ReadOptions,
 ) -> None:
     """Learn vectors and story boundaries from an archive, and rankers from references."""
     started = time.monotonic()
@@ -85,7 +85,7 @@ def train(
     rejects: list[Reject] = []
     unmatched: list[str] = []
     archive = read_stories(
-        inputs, references, selection, set_aside=rejects.append, unmatched=unmatched.append
+        inputs, references, input_options, set_aside=rejects.append, unmatched=unmatched.append
     )
     try:
         with steps() as report:
