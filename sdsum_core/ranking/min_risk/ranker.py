@@ -1,7 +1,8 @@
 """The trained `min-risk` ranker, and the steps by which it chooses a summary."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,9 @@ USUAL_SIZE = 100  # of a reference, in bigrams
 _SHORTLIST_TARGETS = 4  # the shortlist is this many times as long as the summary
 _SHORTLIST_SENTENCES = 5  # or has this many sentences, if that is more and within half of the story
 
-_empty = partial(np.zeros, 0, np.float32)
+
+def _empty() -> Any:
+    return np.zeros(0, np.uint32)
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,9 @@ class Ranker:
     context_hidden: Floats = field(default_factory=_empty)
     context_output: Floats = field(default_factory=_empty)
     opener_weights: Floats = field(default_factory=_empty)
-    syllables: Ints = field(default_factory=partial(np.zeros, 0, np.uint16))  # for "sound count"
-    inflected_keys: Ints = field(default_factory=partial(np.zeros, 0, np.uint32))
-    stem_keys: Ints = field(default_factory=partial(np.zeros, 0, np.uint64))
+    syllables: Ints = field(default_factory=_empty)  # for "sound count"
+    inflected_keys: Ints = field(default_factory=_empty)
+    stem_keys: Ints = field(default_factory=_empty)
 
     def choose(self, features: BatchFeatures, budget: Budget) -> Selection:
         inputs, needs, budget = self.prepare(features, self.sentences.scores(features.matrix), budget)

@@ -42,20 +42,21 @@ def tuned(ranker: Ranker, examples: Examples, scores: list[Floats]) -> Ranker:
     for (prediction, _, _), own in zip(cases, guesses, strict=True):
         prediction.reference_sizes[:] = USUAL_SIZE * np.exp(np.polyval(line, own))
 
+    size_classes = np.digitize(np.concatenate([budget.targets for budget in budgets]), _SIZES)
+
     @cache
     def summaries(weights: Weights) -> list[Bools]:
         return [best_sets(*case, weights).chosen for case in cases]
 
     def lengths(chosen: list[Bools]) -> Floats:
-        return sum(
-            np.bincount(np.digitize(b.targets, _SIZES), sums(c * b.costs, b.starts) / (b.targets + 1e-9), 3)
-            for c, b in zip(chosen, budgets, strict=True)
-        )
+        shares = [
+            sums(c * b.costs, b.starts) / (b.targets + 1e-9) for c, b in zip(chosen, budgets, strict=True)
+        ]
+        return np.bincount(size_classes, np.concatenate(shares), len(_SIZES) + 1).astype(float)
 
     def rouge_2(weights: Weights) -> float:
-        return sum(
-            p.scorer.score(c)[:, ROUGE_2].sum() for p, c in zip(parts, summaries(weights), strict=True)
-        )
+        scores = [part.scorer.score(c) for part, c in zip(parts, summaries(weights), strict=True)]
+        return float(np.concatenate(scores)[:, ROUGE_2].sum())
 
     longest, candidates = _LONGEST * lengths([in_order(budget) for budget in budgets]) + _SLACK, []
     for stretch in _STRETCHES:
