@@ -18,9 +18,9 @@ _LENGTH_PENALTIES = (0.0, 0.004, 0.008, 0.012, 0.015, 0.018, 0.023, 0.03, 0.045,
 _LEAD_BONUSES = (0.0, 0.03, 0.1)
 _STRETCHES = (0.0, 0.45)
 # F1 must not be bought with length. Summaries of short, medium and long stories each keep to this.
-_LONGEST = 1.08  # of lead's
+_LONGEST = 1.06  # of lead's
 _SIZES = (20, 100)  # the targets, in words, that part those three
-_SLACK = 2  # targets' worth, since the mean of a few stories is uncertain
+_SLACK = 0.012  # and this share of all targets more, so that a few odd stories do not shorten the rest
 
 
 def log_size(sizes: Floats) -> Floats:
@@ -58,7 +58,8 @@ def tuned(ranker: Ranker, examples: Examples, scores: list[Floats]) -> Ranker:
         scores = [part.scorer.score(c) for part, c in zip(parts, summaries(weights), strict=True)]
         return float(np.concatenate(scores)[:, ROUGE_2].sum())
 
-    longest, candidates = _LONGEST * lengths([in_order(budget) for budget in budgets]) + _SLACK, []
+    leads, candidates = lengths([in_order(budget) for budget in budgets]), []
+    longest = _LONGEST * leads + _SLACK * len(size_classes)
     for stretch in _STRETCHES:
         short_enough = (
             p for p in _LENGTH_PENALTIES if (lengths(summaries(Weights(p, 0.0, stretch))) <= longest).all()
