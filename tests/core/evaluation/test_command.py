@@ -32,7 +32,8 @@ def test_table_json_and_page_tell_the_same():
     for label, figures in report["methods"].items():
         scores = [f"{figures[f'rouge_{metric}']['f']:.3f}" for metric in ("1", "2", "l", "lsum")]
         assert rows[label][1:5] == scores
-        assert "".join(f"<td>{score}</td>" for score in scores) in "".join(page.split())
+        row = page.split(f'<th scope="row">{label}')[1].split("</tr>")[0]
+        assert all(f"<td>{score}</td>" in row for score in scores)
     assert report["signature"] in result.stdout and report["signature"] in page
     assert "\x1b" not in result.stdout
 
