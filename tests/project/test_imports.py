@@ -12,7 +12,7 @@ import pytest
         ("from sdsum.cli import main; main(['--help'], standalone_mode=False)", "numpy pyarrow apache_beam"),
         (
             "import sdsum_core; sdsum_core.Summarizer().summarize(['港口关闭'])",
-            "gensim sklearn pypinyin jieba",
+            "gensim sklearn Stemmer jieba",
         ),
     ],
 )

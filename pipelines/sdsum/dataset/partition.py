@@ -24,15 +24,14 @@ from sdsum_core.errors import SdsumError
 MAX_RECEIPTS = 32
 _MAX_METADATA_BYTES = 90_000_000  # Parquet readers refuse 100 MB
 
-# Setting zstd up takes longer than all else for a small column, so only prose gets it.
-_PROSE = ("summary", "sentences.list.element.text", "keywords.list.element", "transcript.list.element.text")
-_LEAVES = [*SCHEMA.names, "flags.list.element"]
+# Setting zstd up costs more than all else for a date's small columns, so only transcripts get it.
+_LEAVES = [*SCHEMA.names, "flags.list.element", "keywords.list.element"]
 _LEAVES += [
     f"{name}.list.element.{field.name}"
     for name in ("sentences", "transcript", "media_changes")
     for field in SCHEMA.field(name).type.value_type
 ]
-_CODECS = dict.fromkeys(_LEAVES, "snappy") | dict.fromkeys(_PROSE, "zstd")
+_WITH_TRANSCRIPTS = dict.fromkeys(_LEAVES, "snappy") | {"transcript.list.element.text": "zstd"}
 
 
 class Receipt(NamedTuple):
@@ -162,8 +161,9 @@ def encode(partition: Partition) -> bytes:
     if max(map(len, metadata.values())) > _MAX_METADATA_BYTES:
         raise SdsumError(f"{len(stories):,} stories are too many for one date; divide them among datasets")
     sink = pa.BufferOutputStream()
+    codecs = "snappy" if partition.rows["transcript"].null_count == len(stories) else _WITH_TRANSCRIPTS
     with pq.ParquetWriter(
-        sink, SCHEMA, compression=_CODECS, use_dictionary=False, write_statistics=False, store_schema=False
+        sink, SCHEMA, compression=codecs, use_dictionary=False, write_statistics=False, store_schema=False
     ) as writer:
         writer.write_table(partition.rows)
         writer.add_key_value_metadata(metadata)
