@@ -12,6 +12,7 @@ NEVER_LAST = _words("mr mrs messrs mme mlle dr prof vs e.g i.e cf viz approx bzw
 
 BEFORE_NAMES = _words(
     """ms mx drs sen sens rep reps gov govs pres amb atty sec secy treas cllr ald comm commr dep asst assoc
+    coun gens profs dir exec ch
     gen lt lieut col maj sgt capt cpl pvt pfc spc adm cmdr cdr brig ens supt insp det const ofc
     rev revd fr msgr hon rt st ste mt mts ft pt univ dept govt natl intl
     hr ing dra lic avv sig ул им пос обл акад ген тов св"""
@@ -37,7 +38,8 @@ AFTER_SHORT_FORMS = _words(
 # After an abbreviation, one of these starts a new sentence.
 FIRST_WORDS = _words(
     """the a an it he she they we you i this that these those there here but and so yet in on at now then
-    what how why who when where if his her their our its my however meanwhile after some many let"""
+    what how why who when where if his her their our its my however meanwhile after some many let
+    nobody nothing everyone someone"""
 )
 # In text that is all capitals, these show nothing.
 ALSO_INSIDE = _words("and in on at that who when where if after some many here now yet this")

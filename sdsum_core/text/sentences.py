@@ -134,7 +134,11 @@ class _Context:
             return text[place] != "." and before.islower() and after.isupper()
         if before.isupper() or _ORDINAL.search(text, max(place - 3, 0), place):
             return False
-        return "。" not in text[max(place - _NEARBY, 0) : place + _NEARBY]
+        return not self._has_near("。", place)
+
+    def _has_near(self, stop: str, place: int) -> bool:
+        """Return whether the text around a point has its script's own stop, so that the point is none."""
+        return stop in self.text[max(place - _NEARBY, 0) : place + _NEARBY]
 
     def _ends_at_point(self, place: int, following: re.Match[str]) -> bool:
         found = _STEM.match(self.text[max(place - 20, 0) : place][::-1])
@@ -144,7 +148,7 @@ class _Context:
         opens = word.lower() in abbreviations.FIRST_WORDS and not initial_follows
         if (word.islower() and self.cased) or (word.isupper() and word.lower() in abbreviations.ALSO_INSIDE):
             opens = False
-        if short in abbreviations.NEVER_LAST:
+        if short in abbreviations.NEVER_LAST or (not short.isascii() and self._has_near("।", place)):
             return False
         if word[:1].isdigit() and short in abbreviations.BEFORE_NUMBERS:
             return short == "no" and stem.islower() and self.cased

@@ -98,7 +98,7 @@ def ingest(
     from sdsum.ingest import rundown_writer
     from sdsum.ingest.audio import Audio
     from sdsum.ingest.dates import DatePattern
-    from sdsum.ingest.listing import list_files
+    from sdsum.ingest.listing import list_files, shown
     from sdsum.ingest.media_urls import MediaUrl
     from sdsum.ingest.models import Models
     from sdsum.ingest.options import Options
@@ -131,13 +131,19 @@ def ingest(
 
     report = Report()
     with opened_folder(absolute(output)) as folder:
-        for result in Run(listing, folder, options, workers).results():
+        run = Run(listing, folder, options, workers)
+        for result in run.results():
             report.add(result)
         if options.rundown:
             for line in options.rundown.notes:
                 note(f"{rundown}: {line}")
             if unused := options.rundown.unused():
                 note(f"{rundown} lists {counted(len(unused), 'file')} not in this run, such as {unused[0]}")
+            if run.unlisted:
+                note(
+                    f"{rundown} does not list {counted(len(run.unlisted), 'file')} that another rundown did, "
+                    f"such as {shown(run.unlisted[0])}; those keep their stories, unless you give --force"
+                )
         click.echo(printable(report.summary(output)))
         if write_rundown:
             rows = rundown_writer.write_rundown(write_rundown, paths, folder, options.models)

@@ -13,6 +13,7 @@ _UNITS = {10**3: "milliseconds", 10**6: "microseconds", 10**7: "ticks of 100 ns"
 _FASTEST, _SLOWEST = 1 / 4, 5  # of real speech
 _LEAST_ACCEPTED, _MOST_ACCEPTED = 1 / 50, 150  # a recogniser may give one word half a minute
 _HUNDREDTHS = 50  # from here, whole numbers that are not round are hundredths of a second
+_WINDOW_S = 30  # Whisper may give a lone word all of this
 _PRE_ROLL_S, _LATEST_OPENING_S = 120, 600  # how far from its whole hour a tape's first words may be
 
 
@@ -64,4 +65,4 @@ def _timed_parts(span: Span) -> list[Span]:
 
 def _are_hundredths(lengths: Sequence[tuple[float, int]]) -> bool:
     whole = all(length == int(length) for length, _ in lengths)
-    return whole and len(lengths) > 1 and math.gcd(*(int(length) for length, _ in lengths)) < 30
+    return whole and len(lengths) > 1 and math.gcd(*(int(length) for length, _ in lengths)) % _WINDOW_S != 0

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from sdsum.console import counted
 from sdsum.ingest import cuts, names
 from sdsum.ingest.fingerprints import SAME_SPEECH, Fingerprint
-from sdsum.ingest.kinds import KindColumn
 from sdsum.ingest.options import Options
 from sdsum.ingest.records import BATCH_RECORDS, EMPTY_RECORD, Packed, Record, by_story, read_records
 from sdsum.ingest.rows import add_acoustics, read_rows
@@ -32,6 +31,7 @@ class Task(NamedTuple):
     source: str  # its path with links resolved
     digest: str
     is_table: bool
+    left_rundown: bool = False  # its rows were deleted from the rundown that it was ingested with
     keep_cut_of: Sequence[str] = ()  # Avro files of this very content, whose cut stays
     better_format: Sequence[str] = ()  # Avro files made from a transcript of this stem in this folder
 
@@ -64,12 +64,12 @@ def convert(task: Task, options: Options) -> Converted:
 def _table(path: str, options: Options) -> Converted:
     if options.slots(path):
         raise ValueError("its rows already have a story_id; take it out of the rundown")
-    kinds, recordings = KindColumn(), [path]
+    converted = Converted([path])
     by_date: dict[datetime.date | None, Packed] = defaultdict(Packed)
     with storage_for(path).open(path) as stream:
-        rows = read_rows(stream, path, options.encoding, kinds)
+        rows = read_rows(stream, path, options.encoding, converted.notes)
         if options.audio:
-            recordings = add_acoustics(measured := list(rows), path, options.audio)
+            converted.recordings = add_acoustics(measured := list(rows), path, options.audio)
             rows = iter(measured)
         for batch in itertools.batched(rows, BATCH_RECORDS, strict=False):
             dated = defaultdict(list)
@@ -77,9 +77,8 @@ def _table(path: str, options: Options) -> Converted:
                 dated[record["broadcast_date"]].append(record)
             for date, records in dated.items():
                 by_date[date].extend(records)
-    return Converted(
-        recordings, [Part(path, date, records) for date, records in by_date.items()], kinds.notes
-    )
+    converted.parts = [Part(path, date, records) for date, records in by_date.items()]
+    return converted
 
 
 def _transcript(task: Task, options: Options) -> Converted:

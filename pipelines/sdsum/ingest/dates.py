@@ -101,7 +101,7 @@ def _is_id(before: str, after: str) -> bool:
     """Return whether the letters and digits around eight digits make them part of a serial number."""
     if re.fullmatch(r"[0-9a-f]+", before + after, re.I):
         return bool((before and after) or re.search(r"\d", before + after))
-    return bool(before and re.search(r"\d", after))
+    return bool(before and after and re.search(r"\d", before + after))
 
 
 def _parsed(spelled: str) -> datetime.date:

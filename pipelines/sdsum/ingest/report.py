@@ -18,7 +18,7 @@ _OTHER_STATES = {
 class Report:
     def __init__(self) -> None:
         self._states: Counter[str] = Counter()
-        self._stories = 0
+        self._stories = self._outranked = 0
         self._retired: set[StoryKey] = set()
 
     def add(self, result: FileResult) -> None:
@@ -26,10 +26,11 @@ class Report:
         if result.reason:
             state = "Set aside" if result.state == "set aside" else "Passed over"
             note(f"{state} {shown(result.path)}: {result.reason}")
-        for line in result.changes.notes:
+        for line in (*result.changes.notes, *result.changes.outranked):
             note(f"{shown(result.path)}: {line}")
         self._states[result.state] += 1
         self._stories += len(result.changes.stories)
+        self._outranked += len(result.changes.outranked)
         self._retired -= result.changes.stories
         self._retired |= result.changes.retired
 
@@ -48,5 +49,5 @@ class Report:
     @property
     def exit_status(self) -> int:
         if not self._states["set aside"]:
-            return 0
+            return 3 if self._outranked else 0
         return 3 if self._states["written"] or self._states["unchanged"] else 1

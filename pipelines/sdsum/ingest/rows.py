@@ -26,7 +26,7 @@ def _milliseconds(value: object) -> float:
     return cells.number(value) / 1000
 
 
-_TIME_HEADINGS = {"start": ("start", "begin"), "end": ("end", "stop")}
+_TIME_HEADINGS = {"start": ("start", "begin", "tc_in"), "end": ("end", "stop", "tc_out")}
 _COLUMNS = [
     Column("story_id", cells.text, required=True),
     Column("text", cells.text, required=True, default=""),
@@ -43,11 +43,11 @@ _COLUMNS = [
         )
         for edge, headings in _TIME_HEADINGS.items()
         for unit, parse, tails in (
-            ("s", cells.seconds, ("s", "", "time", "sec", "secs", "seconds", "time_s")),
+            ("s", cells.seconds, ("s", "", "time", "sec", "secs", "seconds", "time_s", "offset")),
             ("ms", _milliseconds, ("ms", "time_ms", "millis")),
         )
     ),
-    Column("speaker", cells.text),
+    Column("speaker", cells.text, aliases=("speaker_id", "spk")),
     Column("confidence", cells.fraction),
     Column("features", cells.named_numbers),
     Column("kind", cells.text),
@@ -56,12 +56,16 @@ _COLUMNS = [
 _SLOWEST_S = 20  # for one character; only milliseconds that are taken for seconds come to more
 
 
-def read_rows(stream: IO[bytes], path: str, encoding: str, kinds: KindColumn) -> Iterator[Record]:
-    """Yield a table's records. Rows without a `sentence_index` are numbered in their order."""
+def read_rows(stream: IO[bytes], path: str, encoding: str, notes: list[str]) -> Iterator[Record]:
+    """Yield a table's records, and add to `notes` which columns were not read.
+
+    Rows without a `sentence_index` are numbered in their order.
+    """
+    kinds, unread = KindColumn(), set[str]()
     counts: Counter[tuple[datetime.date, str, int]] = Counter()
     filled: dict[str, bool] = {}
     timed = too_slow = 0
-    for line, record in read_table(stream, path, _COLUMNS, encoding, "--encoding"):
+    for line, record in read_table(stream, path, _COLUMNS, encoding, "--encoding", unread):
         for name in ("broadcast_date", "sentence_index"):
             if filled.setdefault(name, record[name] is not None) != (record[name] is not None):
                 raise ValueError(
@@ -71,9 +75,9 @@ def read_rows(stream: IO[bytes], path: str, encoding: str, kinds: KindColumn) ->
             story = record["broadcast_date"], record["story_id"], record["revision"]
             record["sentence_index"] = counts[story]
             counts[story] += 1
-        for edge in _TIME_HEADINGS:
-            if (converted := record.pop(f"{edge}_ms")) is not None and record[f"{edge}_s"] is None:
-                record[f"{edge}_s"] = converted
+        for in_ms, in_s in (("start_ms", "start_s"), ("end_ms", "end_s")):
+            if (converted := record.pop(in_ms)) is not None and record[in_s] is None:
+                record[in_s] = converted
         if record["text"] and record["start_s"] is not None and record["end_s"] is not None:
             timed += 1
             too_slow += record["end_s"] - record["start_s"] > _SLOWEST_S * len(record["text"])
@@ -84,6 +88,11 @@ def read_rows(stream: IO[bytes], path: str, encoding: str, kinds: KindColumn) ->
         raise ValueError("it has a header but no rows")
     if too_slow > timed / 2:
         raise ValueError("its times are too long for seconds; head milliseconds start_ms and end_ms")
+    notes += kinds.notes
+    if unread:
+        notes.append(
+            f"these columns are not sentence fields, and are not read: {', '.join(sorted(unread))[:200]}"
+        )
 
 
 def add_acoustics(records: Sequence[Record], path: str, audio: Audio) -> list[str]:

@@ -1,6 +1,7 @@
 """One run: skips the files that are unchanged, has workers convert the others, and stores them in order."""
 
 import contextlib
+import datetime
 import functools
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -41,7 +42,9 @@ class Run:
 
     def __init__(self, listing: Listing, folder: Folder, options: Options, workers: int | None) -> None:
         self._listing, self._folder, self._options, self._workers = listing, folder, options, workers
+        self.unlisted: list[str] = []  # unchanged files that keep the stories of an earlier rundown
         self._sources = Sources()
+        self._first_listed = functools.cache(self._first_still_listed)
         self._best_format: dict[tuple[str, ...], str] = {}  # the first source of each folder and stem
 
     def results(self) -> Iterator[FileResult]:
@@ -91,7 +94,13 @@ class Run:
             self._best_format.setdefault(names.parts(task.source), task.source)
 
         own = as_deliveries(self._folder.having("source", task.source))
-        if not options.force and any(self._is_unchanged(task, earlier) for earlier in own):
+        current = next((earlier for earlier in own if self._is_unchanged(task, earlier)), None)
+        latest = current or max(own, key=lambda earlier: max(earlier.dates), default=None)
+        if latest and self._is_unlisted(latest):
+            task = task._replace(left_rundown=self._rows_were_deleted(latest))
+            if current and not (task.left_rundown or options.force):
+                self.unlisted.append(file.path)
+        if current and not (task.left_rundown or options.force):
             return FileResult(file.path, "unchanged")
         for later in () if options.treat_as or own else self._folder.having("outdates", task.source):
             if later.header.outdates[task.source] == task.digest:
@@ -110,6 +119,23 @@ class Run:
         # An earlier release may have read the name otherwise.
         named = "--date" not in header.options and header.date and options.date_or_none(task.file.path)
         return not changed_options(given, header.options) and (not named or str(named) == header.date)
+
+    def _is_unlisted(self, earlier: Earlier) -> bool:
+        """Return whether a rundown listed the file, and this run's rundown does not."""
+        rundown, header = self._options.rundown, earlier.header
+        return bool(
+            rundown and "--rundown" in header.options and not any(map(rundown.entry, header.recordings))
+        )
+
+    def _rows_were_deleted(self, earlier: Earlier) -> bool:
+        """Return whether the rundown is the file's own one, edited, and not that of later broadcasts."""
+        first = earlier.header.rundown and self._first_listed(earlier.header.rundown)
+        return bool(first and first <= min(earlier.dates))
+
+    def _first_still_listed(self, rundown_digest: str) -> datetime.date | None:
+        """Return the first date among the files that both an earlier rundown and this run's list."""
+        earlier = as_deliveries(self._folder.having("rundown", rundown_digest))
+        return min((min(one.dates) for one in earlier if not self._is_unlisted(one)), default=None)
 
     def _with_earlier(self, task: Task) -> Task:
         """Return the task with the stored files that its worker needs."""

@@ -1,6 +1,7 @@
 """Reads a rundown: which story fills which stretch of which recording."""
 
 import datetime
+import hashlib
 import itertools
 import math
 import re
@@ -66,6 +67,7 @@ class Slot(NamedTuple):
 class Rundown:
     def __init__(self, slots: Sequence[Slot], transcripts: Sequence[str], notes: Sequence[str]) -> None:
         self.notes = notes
+        self.digest = hashlib.sha256(ascii(slots).encode()).hexdigest()[:16]
         by_file = defaultdict(list)
         for slot in slots:
             by_file[names.parts(slot.file)].append(slot)

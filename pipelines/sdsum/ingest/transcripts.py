@@ -28,6 +28,7 @@ _HEAD = 1 << 16
 _MARKED_ENCODINGS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
@@ -36,6 +37,7 @@ _NOT_TEXT = {
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "compressed; unpack it first",
     rb"PK\x03\x04": "a zip archive or an Office document; unpack it, or save it as text",
     rb"%PDF-|\xd0\xcf\x11\xe0|\{\\rtf": "a PDF, Word or RTF document; save it as text",
+    rb"version https://git-lfs": "a Git LFS pointer; fetch the file with `git lfs pull`",
     rb"Obj\x01|PAR1\x15": "binary data (Avro or Parquet), not a transcript",
     rb"RIFF....(?:WAVE|AVI )|ID3[\0-\4]|fLaC|OggS\0|\0...ftyp|\x1aE\xdf\xa3|\x89PNG|\xff\xd8\xff": (
         "binary sound, video or a picture, not a transcript"

@@ -143,6 +143,9 @@ def _converted(column: pa.Array, field: pa.Field, unit: str | None, timezone: st
         raise TypeError("raw bytes")
     if pa.types.is_date(field.type):
         return _dates(column, unit, timezone)
+    if field.name in ("start_s", "end_s") and pa.types.is_string(column.type) and not unit:
+        with contextlib.suppress(ValueError):  # otherwise they may be numbers of another spelling
+            return _each_distinct(column, lambda text: cells.seconds(text) if text else None, field.type)
     if pa.types.is_floating(field.type):
         return _numbers(column, unit).cast(field.type, safe=False)
     if field.name == "features":

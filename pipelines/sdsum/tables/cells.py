@@ -49,6 +49,8 @@ def text(value: object) -> str:
 def date(value: object, zone: Callable[[], datetime.tzinfo] | None = None) -> datetime.date:
     """Return the date. Given a `zone`, a time with an offset (`22:30Z`) gets its date in that zone."""
     spelled = _plain(value)
+    if ":" not in spelled and "T" not in spelled.upper():  # nearly every cell
+        return _date(spelled)
     time = _TIME_OF_DAY.search(spelled)
     day = _date(spelled[: time.start()] if time else spelled)
     if not (zone and time and time["offset"]):
@@ -103,6 +105,8 @@ def seconds(value: object) -> float:
     `12:01:30 AM` is a spreadsheet's way to show 0:01:30. Frames count as 25 a second, or 30 after the `;`
     of a drop-frame timecode; at any other rate the error is less than a second.
     """
+    if isinstance(value, str) and _DECIMAL.fullmatch(value):
+        return float(value)
     spelled = _plain(value)
     if timecode := _TIMECODE.fullmatch(spelled):
         frames = int(timecode[3]) / (30 if timecode[2] == ";" else 25)

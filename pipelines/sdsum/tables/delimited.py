@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 type Parsers = Mapping[int, Callable[[object], object]]  # of the columns that are not text, by their place
 
@@ -35,7 +35,8 @@ def rows(
             found = [row]
             if len(taken) > 1:
                 unquoted = [line.rstrip("\n").split(separator) for line in taken]
-                if all(_is_row(cells, width, parsers) for cells in unquoted if cells != [""]):
+                filled = [cells for cells in unquoted if cells != [""]]
+                if all(_is_row(cells, width, parsers) for cells in filled) or _share_a_cell(filled, width):
                     found = unquoted
             for offset, cells in enumerate(found):
                 if "".join(cells[width:]).strip():
@@ -50,6 +51,13 @@ def rows(
         raise ValueError(
             f"line {number}: {error}; a quoted cell must end with a quote, and any quote inside it be doubled"
         ) from None
+
+
+def _share_a_cell(lines: Sequence[list[str]], width: int) -> bool:
+    """Return whether all lines fill the header and agree in a column, as the rows of one story do."""
+    if any(len(cells) != width for cells in lines):
+        return False
+    return any(len(set(column)) == 1 and column[0].strip() for column in zip(*lines, strict=True))
 
 
 def _is_row(cells: list[str], width: int, parsers: Parsers) -> bool:

@@ -54,28 +54,37 @@ class Row(NamedTuple):
 
 
 def read_table(
-    stream: IO[bytes], name: str, columns: Sequence[Column], encoding: str = "utf-8", option: str = ""
+    stream: IO[bytes],
+    name: str,
+    columns: Sequence[Column],
+    encoding: str = "utf-8",
+    option: str = "",
+    unread: set[str] | None = None,
 ) -> Iterator[Row]:
-    """Yield the rows of a table, whose format is told by its content. Other columns are ignored.
+    """Yield the rows of a table, whose format is told by its content.
 
-    `option` is the command's way to name another encoding, if it has one.
+    `option` is the command's way to name another encoding, if it has one. The headings of columns that were
+    not asked for are added to `unread`.
     """
+    unread = set() if unread is None else unread
     start = stream.read(workbooks.MAGIC_BYTES)
     stream.seek(0)
     if start.startswith(codecs.BOM_UTF8):
         encoding = "utf-8"  # the encoding was named for the files beside it
     try:
         if workbooks.is_workbook(start):
-            yield from _workbook_rows(stream, columns)
+            yield from _workbook_rows(stream, columns, unread)
         else:
-            yield from _text_rows(stream, columns, encoding)
+            yield from _text_rows(stream, columns, encoding, unread)
     except UnicodeError:
         raise TableError(f"{name}: {encoding_fault(encoding, option)}") from None
     except ValueError as error:
         raise TableError(f"{name}: {error}") from None
 
 
-def _text_rows(stream: IO[bytes], columns: Sequence[Column], encoding: str) -> Iterator[Row]:
+def _text_rows(
+    stream: IO[bytes], columns: Sequence[Column], encoding: str, unread: set[str]
+) -> Iterator[Row]:
     decoded = io.TextIOWrapper(stream, encoding, newline=None)
     try:
         lines = _lines(decoded)
@@ -84,7 +93,7 @@ def _text_rows(stream: IO[bytes], columns: Sequence[Column], encoding: str) -> I
         if first is None:
             raise ValueError("the file is empty")
         read = _json_rows if first.lstrip().startswith("{") else _csv_rows
-        yield from _typed(read(head, lines, columns), columns)
+        yield from _typed(read(head, lines, columns, unread), columns)
     finally:
         if not stream.closed:
             decoded.detach()  # the stream stays the caller's to close
@@ -118,7 +127,12 @@ def _find(headings: Sequence[str], columns: Sequence[Column]) -> dict[str, list[
     return found
 
 
-def _only_places(found: dict[str, list[int]], line: int) -> dict[str, int]:
+def _places(
+    headings: Sequence[str], columns: Sequence[Column], line: int, unread: set[str]
+) -> dict[str, int]:
+    """Return the one place of each column that is there, and add the other headings to `unread`."""
+    found = _find(headings, columns)
+    unread.update(one for place, one in enumerate(headings) if one.strip() and [place] not in found.values())
     for name, places in found.items():
         if len(places) > 1:
             raise ValueError(f"line {line} names {name} {len(places)} times; keep one")
@@ -142,11 +156,11 @@ def _header(head: Iterable[Iterable[list[str]]], columns: Sequence[Column]) -> t
     )
 
 
-def _csv_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) -> _RawRows:
+def _csv_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column], unread: set[str]) -> _RawRows:
     header_line, way = _header((map(line.split, SEPARATORS) for line in head), columns)
     separator = SEPARATORS[way]
     headings = delimited.split_header(head[header_line - 1], separator)
-    places = _only_places(_find(headings, columns), header_line)
+    places = _places(headings, columns, header_line, unread)
     typed = {places[c.name]: c.parse for c in columns if c.name in places and c.parse is not cells.text}
     width = max(place for place, heading in enumerate(headings) if heading.strip()) + 1
     body = itertools.chain(head[header_line:], rest)
@@ -154,14 +168,14 @@ def _csv_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) -
     return _by_name(rows, headings, places)
 
 
-def _workbook_rows(stream: IO[bytes], columns: Sequence[Column]) -> Iterator[Row]:
+def _workbook_rows(stream: IO[bytes], columns: Sequence[Column], unread: set[str]) -> Iterator[Row]:
     """Yield the rows of every sheet that has the header. Other sheets hold notes and the like."""
     sheets, refusals = workbooks.sheets(stream), []
     for name, rows in sheets.items():
         try:
             header_line, _ = _header(([row] for row in rows[:MAX_TITLE_LINES]), columns)
             headings = rows[header_line - 1]
-            places = _only_places(_find(headings, columns), header_line)
+            places = _places(headings, columns, header_line, unread)
             body = enumerate(rows[header_line:], header_line + 1)
             yield from _typed(_by_name(body, headings, places), columns)
         except _NoHeaderError as error:
@@ -178,7 +192,7 @@ def _by_name(rows: Iterable[tuple[int, list[str]]], headings: list[str], places:
             yield line, {name: row[place] for name, place in places.items() if place < len(row)}
 
 
-def _json_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) -> _RawRows:
+def _json_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column], unread: set[str]) -> _RawRows:
     keys: list[str] = []
     places: dict[str, int] = {}
     for number, line in enumerate(itertools.chain(head, rest), 1):
@@ -192,7 +206,7 @@ def _json_rows(head: list[str], rest: Iterable[str], columns: Sequence[Column]) 
             raise ValueError(f"line {number} is not a whole JSON object; JSON Lines has one on each line")
         if list(record) != keys:
             keys = list(record)
-            places = _only_places(_find(keys, columns), number)
+            places = _places(keys, columns, number, unread)
             if lacking := [
                 column.name for column in columns if column.required and column.name not in places
             ]:
@@ -207,11 +221,12 @@ def _typed(rows: _RawRows, columns: Sequence[Column]) -> Iterator[Row]:
     decimal_comma = False
     doubtful = ""
     defaults = {column.name: column.default for column in columns}
+    by_name = {column.name: column for column in columns}
+    required = dict.fromkeys(column.name for column in columns if column.required)
     for line, raw in rows:
         values = defaults.copy()
-        for column in columns:
-            if column.required or column.name in raw:
-                values[column.name] = _cell(raw.get(column.name), column, line)
+        for name, value in (required | raw).items():
+            values[name] = _cell(value, by_name[name], line)
         yield Row(line, values)
         for name in numeric:
             if isinstance(cell := raw.get(name), str):
@@ -225,7 +240,9 @@ def _typed(rows: _RawRows, columns: Sequence[Column]) -> Iterator[Row]:
 def _cell(value: object, column: Column, line: int) -> Any:
     if isinstance(value, str):
         bare = value.strip()
-        if not bare or (column.parse is not cells.text and bare.lower() in _MISSING):
+        if bare and column.parse is cells.text:  # most cells
+            return bare
+        if bare.lower() in _MISSING:
             value = None
     elif value != value:  # NaN, which is how Python writes a missing number into JSON
         value = None

@@ -11,6 +11,7 @@ from sdsum.ingest.speech import Span
 BROKEN = re.compile("[\udc80-\udcff]")
 _HEAD = re.compile(" ?([\udc80-\udcbf]{1,3})")
 _TAIL = re.compile("[\udcc2-\udcf4][\udc80-\udcbf]{0,2}$")
+_CUT_SHORT = re.compile("[\udce0-\udcf4][\udc80-\udcbf]{1,2}|[\udcc2\udcc3\udce2]$")  # no word in cp1252
 _WHOLE_PER_BROKEN = 10
 
 
@@ -19,17 +20,17 @@ def with_characters_mended(spans: Sequence[Span]) -> list[Span]:
     texts = [span.text for span in spans]
     if not BROKEN.search(whole := "".join(texts)):
         return [span for span in spans if span.text.strip("\ufffd ") or not span.text]
-    sound = len(re.findall("[\u0800-\ud7ff]", whole)) >= _WHOLE_PER_BROKEN * sum(
-        map(bool, map(BROKEN.search, texts))
-    )
+    broken = sum(bool(BROKEN.search(text)) for text in texts)
+    is_utf8 = len(re.findall("[\u0800-\ud7ff]", whole)) >= _WHOLE_PER_BROKEN * broken
     texts, last = list(map(_decoded_again, texts)), 0
     for number, text in enumerate(texts):
         if number and (head := _HEAD.match(text)) and _TAIL.search(texts[last]):
             texts[last], texts[number] = _decoded_again(texts[last] + head[1]), text[head.end() :]
         last = number if texts[number] else last
     for number, text in enumerate(texts):
+        text = _CUT_SHORT.sub("", text) if is_utf8 or " " in text.strip() else text
         rest = _TAIL.sub("", text[head.end() :] if (head := _HEAD.match(text)) else text)
-        if BROKEN.search(rest) or (rest != text and rest.strip() and not sound):
+        if BROKEN.search(rest) or (rest != text and rest.strip() and not is_utf8):
             raise UnicodeError
         texts[number] = rest
     if not any(map(str.strip, texts)):

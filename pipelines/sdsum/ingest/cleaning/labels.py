@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sdsum.ingest.cleaning.vocabulary import NOT_A_NAME, ROLE, SOUND, SOUND_QUALITIES, SPOKEN
-from sdsum.ingest.speech import MUSIC_MARK, SPEAKER_MARK, STORY_MARK, Span, divided, ends_with_stop
+from sdsum.ingest.speech import MUSIC_MARK, SPEAKER_MARK, STORY_MARK, Span, divided, ends_with_stop, syllables
 from sdsum_core.text.script import HAN
 
 _RECOGNISED_TURN = re.compile(r"\[SPEAKER_TURN\]|<sc>")
@@ -27,8 +27,9 @@ _MAY_OPEN_TURN = re.compile(
 _BRACKETED = re.compile(
     r"\[([^\[\]]{1,60})\]|\(([^()]{1,60})\)|（([^（）]{1,20})）|【([^【】]{1,20})】|(?<!\S)\*([^*\n]{2,30})\*(?!\S)"
 )
-_NOTES = re.compile(r"[♩-♬🎼🎵🎶👏]+\ufe0f?|^\s*[#¶]+(?!\S)|(?<!\S)[#¶]+\s*$")
-_SUSPECT = re.compile(r"[:：>＞\[(（【*#¶♩-♬🎼🎵🎶👏]|(?:^|\n)\s*[-–—]|^\s*[Ss][Pp]\w+[ _]?\d")
+_BARE_SOUND = r"^(?:(?:APPLAUSE|LAUGHTER|CHEERING)(?: AND )?)+$"  # British subtitles use no brackets
+_NOTES = re.compile(rf"[♩-♬🎼🎵🎶👏]+\ufe0f?|^\s*[#¶]+(?!\S)|(?<!\S)[#¶]+\s*$|{_BARE_SOUND}")
+_SUSPECT = re.compile(rf"[:：>＞\[(（【*#¶♩-♬🎼🎵🎶👏]|(?:^|\n)\s*[-–—]|^\s*[Ss][Pp]\w+[ _]?\d|{_BARE_SOUND}")
 _CHINESE_NAME = re.compile(rf"[{HAN}]{{1,4}}|[{HAN}]+[· ][{HAN}·]+")
 _PARTICLES = frozenset("de da del van von der la le al bin of".split())
 _RARE = 0.05  # of all lines
@@ -134,8 +135,10 @@ def _is_sound(inside: str, square: bool, apart: bool) -> bool:
         return False
     words = re.findall(r"\w+", inside.lower())
     if square or apart:
-        action = apart and len(words) <= 4 and words[-1].endswith(("ing", "s")) and not inside.istitle()
-        return bool(SOUND.search(inside)) or (action and not any(map(str.isdigit, inside)))
+        action = words[-1].endswith(("ing", "s")) and not inside.istitle()
+        one_case = not square and inside in (inside.lower(), inside.upper())
+        brief = apart and syllables(inside) <= 8 and not any(map(str.isdigit, inside))
+        return bool(SOUND.search(inside)) or (brief and (action or one_case))
     rest = re.findall(r"\w+", SOUND.sub("", inside).lower())
     return rest != words and SOUND_QUALITIES.issuperset(rest)
 

@@ -12,21 +12,23 @@ MARKUP = re.compile(
     r"|\{\\[^{}]*\}|\{(?:/?[biu]|[ycfs]:[^{}]*)\}",  # of ASS, then of SubRip and MicroDVD
     re.I,
 )
-_LINE_BREAK = re.compile(r"<br ?/?>|\[br\]|(?<!\b[A-Z]:)(?:\\r)?\\[Nn]|[\x0b\x0c\x85\u2028\u2029]", re.I)
+_LINE_BREAK = re.compile(
+    r"<br ?/?>|\[br\]|(?<=[\w.,!?])\|(?=\w)|(?<!\b[A-Z]:)(?:\\r)?\\[Nn]|[\x0b\x0c\x85\u2028\u2029]", re.I
+)
 _SPACE = re.compile(r"(?<!\b[A-Z]:)\\[ht]|▁")
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[a-zA-Z]\w{1,30};)")
 _ESCAPE = re.compile(r"(?:\\u[\da-fA-F]{4})+|\\([\"'])")
 _CONTROL_MARK = re.compile(
-    r"<\|[^|<>]*\|>|\[_[A-Z]+_\w*\]"  # of Whisper, SenseVoice and whisper.cpp
+    r"< ?\|[^|<>]*\| ?>|\[_[A-Z]+_\w*\]"  # of Whisper, SenseVoice and whisper.cpp
     r"|<[a-z]{2,3}><[A-Z]{2,}>(?:<[a-z]+>)*|<[a-z]{2}-[A-Z]{2}>|(?:language \w+)?<asr_text>"
     r"|(?i:[<\[](?:unk|oov|eps|pad|blank|blk|sil|spn|nsn|sos|eos|sos/eos|eou|(?:spoken_|voc_?)?noise|non?_?speech)[>\]])"
-    r"|<(?i:music|laugh\w*|breath|cough|silence|unknown|inaudible)>|\[(?:BLANK_AUDIO|EOT|SOLM)\]"
+    r"|<(?!sc>)(?:[a-z_]{2,20}|[A-Z_]{2,20})>|<(?:Music|Laugh\w*|Breath|Cough)>|\[(?:BLANK_AUDIO|EOT|SOLM)\]"
     r"|(?<!\S)(?:!SIL|%HESITATION|/sil|\+\+[A-Z]+\+\+|\{[A-Z_]{2,}\}|⁇)(?!\S)|@@ "
-    r"|[😊😔😡😰🤢😮😀😭🤧😷❓]\ufe0f?"  # SenseVoice's moods and noises
+    r"|[😀-🙏🤐-🤯❓]\ufe0f?"  # faces, which SenseVoice writes for moods and noises
     r"|[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\xad(?!\s*$)"
 )
 _SUSPECT = re.compile(
-    r"[<\[{\\&▁⁇❓😀-🤧\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]|!S|%H|/s|\+\+|@@"
+    r"[<\[{|\\&▁⁇❓😀-🤯\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]|!S|%H|/s|\+\+|@@"
 )
 
 

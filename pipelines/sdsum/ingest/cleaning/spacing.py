@@ -22,7 +22,8 @@ _STRANDED = re.compile(r"[”」』）》，。！？、；]+|[,.!?]+[\"”]?(?!
 _HYPHENATED = re.compile(rf"([^\W\d{UNSPACED}]+)([-‐\xad])$")
 _HYPHEN_AT_LINE_END = re.compile("[-‐\xad]\n")
 _FIRST_WORD = re.compile(rf"([^\W{UNSPACED}]+)[^\s{UNSPACED}]*")
-_LATIN_LETTER = re.compile("[a-zà-ɏа-я]", re.I)
+# What stands on both sides of a cut (the bar) inside a word or a number.
+_CUT = re.compile(r"[a-zà-ɏа-яA-ZÀ-ÞА-Я]\|(?:['’-]\w|[a-zß-ɏа-я])|\d[.,]?\|\d|\d\|[.,]\d")
 _BOUND_PREFIXES = frozenset("inter intro con com dis trans recon ad ac ap im".split())
 _HYPHENATED_PREFIXES = frozenset("anti pro non ex mid pre post co".split())
 _BOUND_SUFFIX = re.compile(
@@ -37,10 +38,10 @@ def with_cut_words_joined(spans: Sequence[Span]) -> list[Span]:
         return list(spans)
     joined = list(spans[:1])
     for span in spans[1:]:
-        head, before = _FIRST_WORD.match(span.text), joined[-1]
-        goes_on = head and head[1].islower() and _LATIN_LETTER.match(before.text[-1:] or " ")
-        if head and goes_on and head[1] not in _WHOLE_WORDS and not span.opens_sentence:
-            _move(joined, before.text, span, head.end())
+        before, head = joined[-1].text, _FIRST_WORD.match(span.text, span.text[:1] in "'’-.,")
+        is_cut = head and _CUT.search(f"{before[-2:]}|{span.text[:2]}") and not span.opens_sentence
+        if head and is_cut and (head.start() or head[1] not in _WHOLE_WORDS):
+            _move(joined, before, span, head.end())
         else:
             joined.append(span)
     return joined
@@ -66,10 +67,15 @@ def without_stray_spaces(spans: Sequence[Span]) -> list[Span]:
     for span in spans:
         if " " in (text := span.text):
             if spaced and (by_words or (len(_INNER_SPACE.findall(text)) >= 3 and _mean_run(text) <= 1.7)):
-                text = "\n".join(join_words(line.split()) for line in text.split("\n"))
+                text = "\n".join(_closed_up(line.split()) for line in text.split("\n"))
             span = span._replace(text=_NEEDLESS_SPACE.sub("", text))
         mended.append(span)
     return mended
+
+
+def _closed_up(words: Sequence[str]) -> str:
+    """Return the words as one text. Where every character is set apart, so are those of `2024` and `NBA`."""
+    return "".join(words) if max(map(len, words), default=0) == 1 else join_words(words)
 
 
 def with_ends_mended(spans: Sequence[Span]) -> list[Span]:

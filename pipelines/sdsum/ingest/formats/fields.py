@@ -13,10 +13,10 @@ from sdsum.tables import cells
 type Json = Any
 
 TEXT_KEYS = ("punctuatedword", "word", "text", "transcript", "sentence", "content", "token")
-_UNIT = r"(?:time|offset|sec(?:ond)?s?|s|(?:time)?(?:ms|millis(?:econds)?))?"
+_UNIT = r"(?:time|offset)?(?:in)?(?:sec(?:ond)?s?|s|ms|millis(?:econds)?)?"
 _KEY_PATTERNS = (
-    rf"(?:start|begin|from){_UNIT}|(?:offset|time|timestamp|timecode|tcin)(?:s|ms)?",
-    rf"(?:end|stop|to){_UNIT}|tcout",
+    rf"(?:start|begin|from){_UNIT}|(?:offset|time|timestamp|timecode|tcin)(?:s|ms)?|in",
+    rf"(?:end|stop|to){_UNIT}|tcout|out",
     rf"dur(?:ation)?{_UNIT}",
     r"speaker(?:id|label|name)?|spk",
     r"probability|score|confidence|conf",
@@ -59,6 +59,8 @@ def timed_text(record: Json, per_second: int = 1) -> Span:
     keys, get = keys_of(tuple(record.keys())), record.get
     if keys.text is None:
         raise KeyError("text")
+    if isinstance(nested := get(keys.start), dict) and keys_of(tuple(nested)).start:
+        return timed_text({key: value for key, value in record.items() if key != keys.start} | nested)
     per_second = 1000 if keys.in_ms else per_second
     if isinstance(start := get(keys.start), list):
         start, end = interval(start, per_second)

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from sdsum.ingest.formats import fields
@@ -16,11 +16,11 @@ from sdsum.ingest.formats.whisper import LIST_KEYS, read_deepgram, read_whisper,
 from sdsum.ingest.speech import Recording
 from sdsum_core.text.script import HAN
 
-_OPENING = re.compile(r"""\s*(?:\[\s*)*(?:\{\s*(?:["'}]|$)|(?<=\[)\]\s*$)""")
+_OPENING = re.compile(r"""\s*(?:\[\s*)*(?:\{\s*(?:["'}]|$)|(?<=\[)(?:\]\s*$|"[^"]*"\s*(?:,|\]\s*$)))""")
 _PYTHON = re.compile(r"\s*(?:\[\s*)*\{\s*'")
 _MAX_PYTHON_CHARS = 2 << 20  # parsing it takes a hundred times its size in memory
 _SPEECH = re.compile(
-    r"""["'](?:\w*text\w*|transcript|content|word|sentence|display|lexical|token)"""
+    r"""["'](?:\w*text\w*|transcript|content|word|sentence|display|lexical|token|utterance|value)"""
     r"""["']\s*:\s*["'] *(?:\w|\\u)"""
     rf"""|["'](?:[^\W\d]+ ){{3}}[^\W\d]|[{HAN}]{{4}}[，。]""",
     re.I,
@@ -28,6 +28,10 @@ _SPEECH = re.compile(
 _TIME = re.compile(
     r"""["'](\w*(?:start|begin|offset|stamp|time|from)\w*|ts|t0)["']\s*:\s*(["'\[{\s]*)(?:(?:PT)?\d|(?<=\[")\w)""",
     re.I,
+)
+_NUMBERED = re.compile(r"""["'](\w+)["']\s*:\s*(\d+(?:\.\d+)?)""")
+_COUNTER = re.compile(
+    r"id$|index|seq|num|no$|seek|speaker|spk|channel|conf|score|prob|ratio|temp|len|count", re.I
 )
 _FUNASR_KEYS = {"key", "sentence_info", "stamp_sents", "wav_name", "processing_s", "text_tn"}
 _GOOGLE_KEYS = {"results", "response", "totalBilledTime", "total_billed_time", "requestId"}
@@ -59,14 +63,20 @@ def read_json(content: str) -> list[Recording]:
 
 
 def _time_key(content: str) -> str | None:
-    """Return a key that holds times of speech: it recurs, holds a list, or is a start."""
+    """Return a key that seems to hold times of speech, by its name or since its numbers keep rising."""
     counts: Counter[str] = Counter()
     for found in _TIME.finditer(content):
         key = found[1]
         counts[key] += 1
         if "[" in found[2] or key.lower() in ("start", "begin") or (counts[key] > 1 and "process" not in key):
             return key
-    return None
+    numbers = defaultdict(list)
+    for key, number in _NUMBERED.findall(content):
+        numbers[key].append(float(number))
+    rising = (
+        key for key, seen in numbers.items() if seen == sorted(seen) and seen[-1] - seen[0] >= len(seen)
+    )
+    return next((key for key in rising if not _COUNTER.search(key)), None)
 
 
 def _parsed(content: str) -> Json:

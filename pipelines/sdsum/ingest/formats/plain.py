@@ -13,6 +13,7 @@ _CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?:[.,:;]\d{1,6})?(?![\d:]\d)"
 _DATE = r"(?:\d{4}[-/]\d\d[-/]\d\d[ T])?"
 _TO = r"\s*(?:-{1,2}>|[-–—~,→]|to|\s)\s*"
 _NUMBER = r"\d+(?:\.\d+)?"
+_IN_UNITS = re.compile(rf"(?:(\d+)[h时時])?(?:(\d+)[m分])?({_NUMBER})[s秒]|(\d\d)\.([0-5]\d)\.([0-5]\d)")
 _NAME = r"(?P<speaker>[^\W\d][\w .'-]{0,29}?)"
 # In brackets, a time is always a stamp.
 _BRACKETED = re.compile(
@@ -28,15 +29,18 @@ _HABITS = (
     re.compile(rf"\s*{_DATE}(?P<start>{_CLOCK})\s*$"),
     re.compile(rf"\s*{_DATE}(?P<start>{_CLOCK}){_SEPARATOR}"),
     re.compile(r"\s*(?P<start>\d+\.\d+)s?(?:\s*[-–,]\s*|\s+)(?P<end>\d+\.\d+)s?(?::|,|(?=\s))"),
+    re.compile(r"(?P<start>\d+)\t(?P<end>\d+)\t"),
+    re.compile(rf"\s*[\[(]?(?P<start>{_IN_UNITS.pattern}|\d+\.\d+)[\])]?{_SEPARATOR}"),
     _AFTER_NAME,
     re.compile(rf"\s*{_NAME}(?:\s+[-–|])?\s+(?P<start>{_CLOCK}):?\s*$"),
 )
 _TRAILING = re.compile(rf"\s*[\[(#](?P<start>{_CLOCK})(?:-\d)?[\])#]\s*$")
+# What LRC, Spruce and Whisper's console write before the speech.
 _SETTING = re.compile(
-    r"\[(?:by|ti|ar|al|au|re|ve|length|offset):[^\]]*\]\s*$|\$\w+\s*=|//"
-)  # of LRC and Spruce
+    r"\[(?:by|ti|ar|al|au|re|ve|length|offset):[^\]]*\]\s*$|\$\w+\s*=|//|Detect(?:ed|ing) language\b"
+)
 _COLUMNS = re.compile(
-    r"^(?:[^\n]{0,80}?\d\.\d+\s+\d+\.\d|\{\d+\}\{\d+\}|\[\d+\]\[\d+\]"
+    r"^(?:[^\n]{0,80}?\d\.\d+\s+\d+\.\d|\{\d+\}\{\d+\}|\[\d+\]\[\d+\]|\d+\s+\d+\s"
     r"|[^\n]{0,80}\d:\d\d:\d\d|\s*x(?:min|max) =)",
     re.M,
 )
@@ -108,12 +112,20 @@ def _is_habit(found: Sequence[re.Match[str] | None], lines: Sequence[str]) -> bo
     alone = all(stamp.end() == len(stamp.string) and not stamp.start() for stamp in stamps)
     if exact and (alone or len(stamps) == filled or (exact > 1 and len(stamps) >= 0.2 * filled)):
         return True
-    # A list of times of day, such as a station's schedule, starts late or moves on by half an hour.
-    starts = [seconds(stamp["start"]) for stamp in stamps[:2]]
-    plausible = len(stamps) > 1 and starts[0] < 300 and starts[0] <= starts[1]
+    # A list of times of day, such as a station's schedule, starts late and keeps to round minutes.
+    starts = [_seconds(stamp["start"]) for stamp in stamps[:3]]
+    is_schedule = starts[0] >= 300 and sum(start % 5 > 0 for start in starts) < 2
+    plausible = len(stamps) > 1 and starts == sorted(starts) and not is_schedule
     return plausible and (
         alone or len(stamps) >= 0.6 * filled or (paragraphs > 1 and len(stamps) >= 0.8 * paragraphs)
     )
+
+
+def _seconds(stamp: str) -> float:
+    if not (spelled := _IN_UNITS.fullmatch(stamp)):
+        return seconds(stamp)
+    hours, minutes, rest = spelled.groups("0")[:3] if spelled[3] else spelled.groups("0")[3:]
+    return int(hours) * HOUR_S + int(minutes) * 60 + float(rest)
 
 
 def _stamped(line: str, stamp: re.Match[str], punctuated: bool) -> Span:
@@ -125,7 +137,7 @@ def _stamped(line: str, stamp: re.Match[str], punctuated: bool) -> Span:
         text = text.replace("|", "\n")
     return Span(
         text,
-        seconds(start or ""),
+        _seconds(start or ""),
         seconds(end) if end else None,
         speaker,
         opens_sentence=not (punctuated or end),

@@ -10,6 +10,7 @@ from sdsum.ingest.speech import HOUR_S, Recording
 
 _TITLE_LINES = 10
 _MAX_HEADER_CHARS = 500
+_SWALLOWED_ROW = re.compile(r"\n(?:[\d.:]+[\t,;|] ?){2}")
 
 
 class Header(NamedTuple):
@@ -70,6 +71,10 @@ def _rows(content: str, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
                 cells.pop()
             if not "".join(cells).strip() or list(map(fields.plain_key, cells)) == names:
                 continue
+            if _SWALLOWED_ROW.search(cells[-1]):
+                raise ValueError(
+                    f"line {number} closes a quotation that opens rows before; double both marks"
+                )
             if len(cells) < len(names) - 1 or (len(cells) > len(names) and names[-1] not in fields.TEXT_KEYS):
                 raise ValueError(f"line {number} has {len(cells)} cells, where the header has {len(names)}")
             last = (header.separator + " ").join(cells[len(names) - 1 :])

@@ -15,7 +15,9 @@ _METADATA, _PARAMETER = _TTML[:-1] + "#metadata}", _TTML[:-1] + "#parameter}"
 
 def is_xml(head: str) -> bool:
     return bool(
-        re.match(r"<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?tt[\s>]|html|SAMI|\w+[^<>]*>\s*<\w+ \w+=)", head, re.I)
+        re.match(
+            r"<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?tt[\s>]|html|SAMI|Error>|\w+[^<>]*>\s*<\w+ \w+=)", head, re.I
+        )
     )
 
 

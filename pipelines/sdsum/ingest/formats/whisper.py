@@ -101,7 +101,7 @@ def _with_words(segments: list[Span], words: list[Span]) -> list[Span]:
 def _gathered(segments: list[Span]) -> Track:
     """Return segments of a word or a token each as one span. A space in front is what starts a word."""
     texts = [segment.text.strip() for segment in segments]
-    single = sum(" " not in text and (text.isascii() or len(text) <= 4) for text in texts)
+    single = sum(" " not in text and (text.isascii() or len(text) <= 3) for text in texts)
     if single < 0.9 * len(segments) or any(
         segment.opens_sentence or segment.words[1:] for segment in segments
     ):

@@ -33,7 +33,7 @@ class Folder:
         self._index_path = f"{path}/.ingest-index-{FORMAT_VERSION}.zst"
         self._versions: dict[str, str] = {}  # of every file, damaged ones too
         self._files: dict[str, StoredFile] = {}
-        self._keys_by: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._keys_by: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._sketches = bytearray()
         self._sketched: list[str] = []
         self._index_is_stale = False
@@ -113,14 +113,14 @@ class Folder:
         # Confidences are many and seldom wanted, so they stay in the file.
         self._files[stored.key] = stored._replace(header=dataclasses.replace(stored.header, confidence={}))
         for attribute in _attributes(stored):
-            self._keys_by[attribute].append(stored.key)
+            self._keys_by[attribute][stored.key] = None
         self._sketches += bytes.fromhex(stored.contents.sketch)
         self._sketched.append(stored.key)
 
     def _remove(self, key: str) -> None:
         if stored := self._files.pop(key, None):
             for attribute in _attributes(stored):
-                self._keys_by[attribute].remove(key)
+                del self._keys_by[attribute][key]
 
     def _load_index(self) -> None:
         content, _ = self._storage.read(self._index_path)
@@ -138,6 +138,7 @@ def _attributes(stored: StoredFile) -> list[tuple[str, str]]:
     return [
         ("source", header.source),
         ("digest", header.digest),
+        ("rundown", header.rundown or ""),
         ("name", stored.name),
         ("date", stored.key[:10]),
         ("date and stem", stored.key.rpartition("-")[0].casefold()),

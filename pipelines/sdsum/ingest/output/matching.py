@@ -74,7 +74,7 @@ class Matcher:
             if earlier not in own and not self._goes_without_saying(earlier):
                 match.notes.append(f"it replaces {described}, which has the same speech")
         elif verdict == Verdict.REPEAT:
-            match.notes.append(f"it repeats {described}; both are kept")
+            match.notes.append(f"it repeats most of {described}; both are kept")
         return match
 
     def _others(self) -> list[Earlier]:
@@ -161,21 +161,22 @@ class Matcher:
                 return Verdict.CORRECTION
             return Verdict.UNCLEAR if self._is_near(earlier) else Verdict.UNRELATED
         likeness = self._likeness(earlier)
-        if likeness.same_times is False or likeness.most < (SIMILAR if likeness.same_times else SAME_SPEECH):
+        if likeness.same_times is False or likeness.most < SIMILAR:
             return Verdict.UNRELATED
+        if likeness.same_times is None and likeness.most < SAME_SPEECH:
+            return Verdict.REPEAT
         return Verdict.CORRECTION if likeness.same_times and self._is_near(earlier) else Verdict.UNCLEAR
 
     def _beside(self, earlier: Earlier, *stems: str) -> Verdict:
         """Judge a delivery of the same date and another name, whose file is still there."""
         shorter, longer = sorted(stems, key=len)
         copied = longer.startswith(shorter) and _COPY_ENDING.fullmatch(longer, len(shorter))
-        if copied and not self._both_listed(earlier) and self._is_near(earlier):
-            return Verdict.REPEAT if self._likeness(earlier).same_times is False else Verdict.UNCLEAR
-        same = (
-            self.new.fingerprint.letters
-            and earlier.files[0].contents.sketch == self.new.fingerprint.sketch.hex()
+        if not self._is_near(earlier):
+            return Verdict.UNRELATED
+        unclear = (
+            copied and not self._both_listed(earlier) and self._likeness(earlier).same_times is not False
         )
-        return Verdict.REPEAT if same else Verdict.UNRELATED
+        return Verdict.UNCLEAR if unclear else Verdict.REPEAT
 
     def _as_table(self, earlier: Earlier) -> Verdict:
         """Judge an earlier table by the ids and the text of its stories."""

@@ -25,7 +25,7 @@ class Reviser:
     replaced: Sequence[StoredFile]
     folder: Folder
     sources: Sources
-    notes: list[str]
+    outranked: list[str]
 
     def raised(self, file: StoredFile, records: Iterable[Record]) -> Raised:
         """Return the revisions for a file that is to be written, or raise ValueError if an id is taken."""
@@ -86,7 +86,7 @@ class Reviser:
             corrects = redelivered and similar and _first_index(story) <= _first_index(rival)
         if own < theirs and not corrects:
             winner = f"a higher revision in {shown(other.header.source)}"
-            self.notes.append(f"{story[0]['story_id']} of {other.date} loses to {winner}")
+            self.outranked.append(f"{story[0]['story_id']} of {other.date} loses to {winner}")
         return _above([before, rival]) if corrects else own
 
     def _is_earlier_namesake(self, header: Header) -> bool:

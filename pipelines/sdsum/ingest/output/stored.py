@@ -31,6 +31,7 @@ class Header:
     recordings: Sequence[str]  # the names that the rundown and the audio were searched for
     file_count: int = 1  # how many dates it has
     modified: str | None = None  # the transcript's time of last change, which renaming keeps
+    rundown: str | None = None  # a digest of the whole rundown that listed it
     listed_labels: Sequence[str] = LABELS  # those that a rundown gave, if there was one
     outdates: Mapping[str, str] = field(default_factory=dict)  # earlier deliveries' digests, by their paths
     retires: Mapping[str, str] = field(default_factory=dict)  # the versions of Avro files to be emptied

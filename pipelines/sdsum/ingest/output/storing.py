@@ -26,6 +26,7 @@ class Changes:
     stories: set[StoryKey] = field(default_factory=set)
     retired: set[StoryKey] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
+    outranked: list[str] = field(default_factory=list)  # a line for each story that a stored one beats
 
 
 def store(new: Delivery, folder: Folder, sources: Sources) -> Changes:
@@ -45,11 +46,13 @@ def store(new: Delivery, folder: Folder, sources: Sources) -> Changes:
                 changes.notes.append(f"it no longer has {kept[-1].date}, whose stories are kept")
             leaving = [stored for stored in leaving if stored not in kept]
         replaced += leaving
+    if new.task.is_table and not match.replaced and (before := folder.having("source", new.task.source)):
+        changes.notes.append(f"it no longer has {max(one.date for one in before)}, whose stories are kept")
     retired = {stored.key: stored.version for stored in replaced if stored.key not in keys.values()}
     header = _header(new, name, kept_date, replaced, folder, sources)
     header = dataclasses.replace(header, file_count=len(parts), retires=retired)
 
-    reviser = Reviser(new, replaced, folder, sources, changes.notes)
+    reviser = Reviser(new, replaced, folder, sources, changes.outranked)
     planned = []
     for date, key in keys.items():
         contents, ids = Contents.of(new.records(parts[date], date, name), name)
@@ -103,7 +106,7 @@ def _header(
     sources: Sources,
 ) -> Header:
     """Return the header of the new files, with what they take over from those that they replace."""
-    task, converted = new.task, new.converted
+    task, converted, rundown = new.task, new.converted, new.options.rundown
     options = new.options.digests(task.file.path, converted.recordings, task.is_table)
     taken_over = {"--stories": digest_of("auto")}
     confidence: dict[str, float] = {}
@@ -111,6 +114,8 @@ def _header(
     for stored in replaced:
         earlier = stored.header
         forgotten = (MUST_BE_REPEATED & earlier.options.keys()) - options.keys()
+        if task.left_rundown:
+            forgotten -= {"--rundown"}
         if forgotten and not new.options.force:
             raise ValueError(
                 f"it was ingested with {' and '.join(sorted(forgotten))} before; "
@@ -136,6 +141,7 @@ def _header(
         options=taken_over | options,
         recordings=converted.recordings,
         modified=modified(task.file),
+        rundown=rundown.digest if rundown and "--rundown" in options else None,
         listed_labels=sorted(converted.listed_labels),
         outdates={source: digest for source, digest in outdates.items() if source != task.source},
         confidence=confidence,
