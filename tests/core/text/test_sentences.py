@@ -18,6 +18,7 @@ MARKED = {
     "Russian": "Проф. И. Орлов живёт на ул. Мира с 1990 г. и работает.| Он врач.",
     "German": "Am 3. Mai kam z. B. Hr. Öz.| Er sagte: „Gut.“| Dann ging er.",
     "French": "Vraiment ?| M. É. Roy dit : « Oui ! »| Bien.",
+    "Hindi": "पुल ए. के. शर्मा ने खोला।| कल खुलेगा।",
     "Korean": "네.| 다리가 열렸습니다.",
     "other stops": "पुल बंद है।| هل هو مفتوح؟| Բաց է։| ተዘግቷል።| ပိတ်သည်။| 停航﹗|再见",
     "quoted English": '"Why?" she asked.| "Stop! Thief!" Ann shouted.| He left... and came...| Then rain.',

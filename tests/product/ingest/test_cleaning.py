@@ -33,6 +33,8 @@ def said(*cues, **timing):
         "🎼Rain fell today.😡🤧",
         "[BLANK_AUDIO] Rain fell today.",
         "♪ Rain fell today. ♪",
+        "< | en | > < | S pe ech | >Rain <hes> fell|today.😄",
+        "(waves crash) Rain fell today. (GULLS CRY)",
         "[MUSIC PLAYING] Rain fell (laughs) today.",
         "(door rattling)\nRain fell [ INAUDIBLE ] today. *applause*",
     ],
@@ -78,6 +80,13 @@ def test_speech_that_looks_like_a_label_or_a_repeat_stays(cues):
 def test_labels_become_speakers(cues, speakers):
     found = [(sentence.text, sentence.speaker) for sentence in sentences(vtt(*cues), ".vtt")]
     assert found == list(zip(["Rain.", "Snow.", "Hail."], speakers, strict=True))
+
+
+def test_a_cue_that_only_names_applause_is_not_speech():
+    assert said("Rain fell.", "CHEERING AND APPLAUSE", "THERE WAS\nAPPLAUSE") == [
+        "Rain fell.",
+        "THERE WAS APPLAUSE",
+    ]
 
 
 def test_a_rare_label_holds_for_its_own_sentence():
@@ -169,6 +178,11 @@ def test_a_foreign_name_on_its_own_line_is_no_translation():
         (["Both pre-", "and post-war."], "Both pre- and post-war."),
         ([" The har", "bour is", " full."], "The harbour is full."),
         ([" We went to", "the harbour", " today."], "We went to the harbour today."),
+        (
+            [" It isn", "'t a 3.", "5 metre", " well", "-known", " pier", " yet."],
+            "It isn't a 3.5 metre well-known pier yet.",
+        ),
+        (["水 深 3 0 米 ， N B A 停 赛 。"], "水深30米，NBA停赛。"),
         (["他说：「停航", "。」"], "他说：「停航。」"),
     ],
 )
@@ -186,6 +200,14 @@ def test_a_character_that_is_cut_between_segments_is_put_together(suffix):
         json.dumps({"transcription": segments}, ensure_ascii=False) if suffix == ".json" else vtt(*parts)
     )
     assert texts(content.encode(errors="surrogateescape"), suffix) == ["台风来了。", "明天放晴了。"]
+
+
+@pytest.mark.parametrize(
+    "cue",
+    ["Rain fell all day.\udce2\udc80", "Rain fell all day.\udcc3", "今天全市下了\udce6\udc81一整天的雨。"],
+)
+def test_half_a_character_whose_rest_never_comes_is_left_out(cue):
+    assert texts(vtt(cue).encode(errors="surrogateescape"), ".vtt") == [cue.encode(errors="ignore").decode()]
 
 
 @pytest.mark.parametrize(

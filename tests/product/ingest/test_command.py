@@ -274,11 +274,23 @@ def test_a_folder_of_summaries_is_no_output(write, ingest):
 
 @pytest.mark.parametrize(
     ("header", "times"),
-    [("start,end", "1.5,3"), ("Start Time,End Time", "0:01.5,0:03"), ("start_ms,end_ms", "1500,3000")],
+    [
+        ("start,end", "1.5,3"),
+        ("Start Time,End Time", "0:01.5,0:03"),
+        ("start_ms,end_ms", "1500,3000"),
+        ("TC In,TC Out", "0:01.5,0:03"),
+    ],
 )
 def test_times_of_rows_are_read_under_their_usual_headings(write, ingest, records, header, times):
     ingest(write("t-20240325.csv", f"story_id,text,{header}\na,Rain.,{times}\n"))
     assert [(record["start_s"], record["end_s"]) for record in records()] == [(1.5, 3)]
+
+
+@pytest.mark.parametrize(
+    "content", ["story_id,text,from,\na,Rain.,1,\n", '{"story_id":"a","text":"Rain.","from":1}']
+)
+def test_columns_that_are_not_read_are_named(write, ingest, content):
+    assert "are not read: from\n" in ingest(write("t-20240325.csv", content))
 
 
 def test_milliseconds_in_rows_are_not_taken_for_seconds(write, ingest):

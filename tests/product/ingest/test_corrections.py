@@ -219,8 +219,9 @@ def table(*days):
 )
 def test_the_dates_that_a_table_drops(write, ingest, records, content, days):
     ingest(write("t.csv", table(25, 26)))
-    ingest(write("t.csv", content))
+    said = ingest(write("t.csv", content))
     assert [record["broadcast_date"].day for record in records()] == days
+    assert ("whose stories are kept" in said) == (len(days) == 3)
 
 
 def test_a_table_with_a_new_date_and_nearly_the_same_text_is_set_aside(write, ingest):
@@ -258,3 +259,37 @@ def test_a_table_shortened_in_another_folder_wins_and_parts_of_a_story_add_up(wr
     assert len(winning(records)) == 4
     ingest(write("c/t.csv", header + "".join(rows[:2])))
     assert winning(records) == SPOKEN[:2]
+
+
+def test_rows_that_lose_to_a_stored_story_are_named_with_status_3(write, ingest):
+    ingest(write(MONDAY, FIRST), "--rundown", write("r.csv", "file,story_id,start\nnews-2024-03-25,boat,0\n"))
+    said = ingest(write("t.csv", "story_id,date,text\nboat,2024-03-25,Apples are ripe.\n"), status=3)
+    assert f"boat of 2024-03-25 loses to a higher revision in {MONDAY}" in said
+
+
+@pytest.mark.parametrize(
+    ("still_listed", "is_recut"),
+    [
+        ("farm-2024-03-25,0,apples\n", True),
+        ("late-2024-03-25,0,all\n", False),  # the next programme's rundown, saved under the same name
+        ("news-2024-03-26,0,all\n", False),  # the last two days, a day later
+    ],
+)
+def test_a_file_is_recut_when_its_rows_are_deleted_from_its_rundown(
+    write, ingest, records, still_listed, is_recut
+):
+    for name, content in [(MONDAY, FIRST), ("in/farm-2024-03-25.srt", OTHER), (TUESDAY, RETIMED)]:
+        write(name, content)
+    rows = "news-2024-03-25,0,boat\nfarm-2024-03-25,0,apples\nnews-2024-03-26,0,all\n"
+    ingest("in", "--rundown", write("r.csv", "file,start,story\n" + rows))
+    write("in/late-2024-03-25.srt", srt(["Good night."]))
+    for _ in range(2):
+        said = ingest("in", "--rundown", write("r.csv", "file,start,story\n" + still_listed))
+        assert any(record["story_id"].endswith("/boat") for record in records()) != is_recut
+        assert ("those keep their stories" in said) != is_recut
+
+
+def test_nearly_the_same_speech_under_another_name_is_kept_and_named(write, ingest, held):
+    ingest(write(MONDAY, FIRST))
+    assert f"repeats most of {MONDAY}" in ingest(write("in/fixed-news-2024-03-25.srt", FIXED))
+    assert len(held()) == 2

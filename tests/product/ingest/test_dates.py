@@ -33,6 +33,7 @@ def test_folders_settle_the_order_of_day_and_month():
         ("clip-1202403251", "no date"),
         ("c20240325e1", "no date"),
         ("x7k20240325q2", "no date"),
+        ("x7k20240325q", "no date"),
         ("20240325-1a2b-4c3d-8e9f-0123456789ab", "no date"),
         ("backup-2025-01-05/news", "no date"),
         ("2024/11/news", "no date"),

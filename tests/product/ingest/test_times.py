@@ -18,8 +18,7 @@ def words(*starts):
 @pytest.mark.parametrize("per_second", [100, 1000, 10**6, 10**7])
 def test_another_unit_is_converted_with_a_note(per_second):
     document = segments(per_second)
-    document[0]["end"] += per_second // 10
-    assert timed(document) == [("Rain fell.", 1, 2.1, None), RAIN[1]]
+    assert timed(document) == RAIN
     assert "its times are" in recordings(document)[0].notes[0]
 
 

@@ -75,6 +75,11 @@ def test_text_with_starts_and_ends(form):
         "Ann Lee  0:0{}\n{}\n\n",
         "Ann (00:0{}): {}\n",
         "[00:0{}] Speaker 1: {}\n",
+        "[{}.0] {}\n",
+        "{}s: {}\n",
+        "0m0{}s {}\n",
+        "0分{}秒 {}\n",
+        "00.00.0{} {}\n",
     ],
 )
 def test_text_with_starts(form):
@@ -83,11 +88,18 @@ def test_text_with_starts(form):
     assert [(start, text) for text, start, *_ in found] == spoken
 
 
+def test_stamps_may_start_late_and_follow_what_whisper_prints_first():
+    assert [row[:2] for row in timed("12:02 Rain.\n12:06 Snow.", ".txt")] == [("Rain.", 722), ("Snow.", 726)]
+    assert texts("Detected language: English\n[00:01.000 --> 00:02.000] Rain.", ".txt") == ["Rain."]
+    assert timed("1000\t2000\tRain fell.\n2500\t4000\tIt froze.", ".txt") == RAIN
+
+
 @pytest.mark.parametrize(
     "text",
     [
         "It shuts at\n18:30 today. It opens at\n9:00 again.",
         "18:30 is news time.\n19:00 is film time.",
+        "4.5 million came.\n2.5 million left.",
         "[Ann] was there, at 1.5 2.5 m.",
     ],
 )
@@ -103,6 +115,8 @@ def test_spoken_times_are_no_stamps(text):
         lambda text, a, b: {"text": text, "start_ms": a * 1000, "end_ms": b * 1000},
         lambda text, a, b: {"text": text, "offset": a, "duration": b - a},
         lambda text, a, b: {"transcript": text, "from": a, "to": b},
+        lambda text, a, b: {"text": text, "in": a, "out": b},
+        lambda text, a, b: {"text": text, "time": {"start": a, "end": b}},
     ],
 )
 def test_times_under_other_keys(record):
@@ -148,6 +162,13 @@ def test_a_byte_order_mark_wins_over_the_option(encoding):
         ('{"results": [{"best": "rain fell all day"}]}', "its speech is not where"),
         ('[{"text": "Rain.", "t0": 1}, {"text": "Snow.", "t0": 2}]', 'its times, under "t0"'),
         ('{"results": [{"alternatives": [{"transcript": "a", "timestamps": [["a", 1, 2]]}]}]}', "its times"),
+        ('[{"text": "Rain.", "id": 10, "bg": 10}, {"text": "Snow.", "id": 90, "bg": 90}]', 'under "bg"'),
+        ('{"results": [{"value": "Rain."}]}', "its speech is not where"),
+        ('["Rain fell.", "It froze."]', "its JSON is not that of"),
+        ("<Error><Code>AccessDenied</Code></Error>", "XML"),
+        ("version https://git-lfs.github.com/spec/v1\nsize 9", "Git LFS"),
+        ("1000 2000 Rain fell.\n2500 4000 It froze.", "times in a layout that is not read"),
+        ('start,end,text\n1,2,"Rain\n2,3,Snow"', "line 3 closes a quotation"),
         ('{"error": "Quota used up"}', "an error in place of a transcript: Quota"),
         ("start,end,text\n1,2,Rain\nsoon,3,Snow", "line 3: 'soon'"),
         ('start,end,text\n1,2,"Rain\n2,3,Snow', "quotation marks are damaged"),

@@ -36,6 +36,15 @@ def test_decimals_are_numbers(archive, base):
     np.testing.assert_equal(stories.start_s, [-0.125, np.nan, 86400.5])
 
 
+def test_times_may_be_text_as_a_clock_shows_them(archive):
+    archive.add(
+        "a.avro",
+        story("a", texts=TEXTS[:1], start_s="0:01:02.5"),
+        schema=schema_of(**BASIC, start_s="string"),
+    )
+    assert list(read(archive)[0].start_s) == [62.5]
+
+
 @pytest.mark.parametrize("name", ["record", "array", "map", "union", "fixed"])
 def test_a_type_may_be_named_as_a_keyword(archive, name):
     source = {"type": "record", "name": "source", "fields": [{"name": "who", "type": ["null", "string"]}]}

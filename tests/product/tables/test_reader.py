@@ -190,6 +190,11 @@ def test_a_quotation_that_runs_over_rows_leaves_them_rows(separator, date):
     assert [(line, row["text"]) for line, row in found] == list(enumerate(said, 2))
 
 
+def test_a_quotation_runs_over_rows_in_any_column():
+    found = read('text,story_id\n"It is shut.,old lock\nWe are sorry.",old lock\n', PROSE)
+    assert [row["text"] for _, row in found] == ['"It is shut.', 'We are sorry."']
+
+
 @pytest.mark.parametrize(
     "text", ["Gales, rain, hail\nand then, at last, sun.", "Shut.\n2,000,000 were lost."]
 )
