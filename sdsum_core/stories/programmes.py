@@ -27,6 +27,7 @@ class Programme:
     kinds: Ints  # for each sentence, its segment's place in `KINDS`
     name: str = ""  # the key of its first story
     is_strung: bool = False  # its stories follow each other on a channel, but share no recording
+    lacks_kinds: bool = False  # any greeting or sign-off is inside a story
 
     @cached_property
     def units(self) -> Units:
@@ -124,7 +125,8 @@ def _programme(stories: Stories, is_strung: bool) -> Programme:
             end_s=stories.end_s[order],
             features={name: column[order] for name, column in stories.features.items()},
         )
-    return Programme(stories, np.diff(story, prepend=-1) != 0, kinds[story], stories.keys[0], is_strung)
+    opens = np.diff(story, prepend=-1) != 0
+    return Programme(stories, opens, kinds[story], stories.keys[0], is_strung, not kinds.any())
 
 
 def _digest(text: str) -> int:

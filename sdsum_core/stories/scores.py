@@ -36,6 +36,10 @@ class BoundaryScores:
         opens[[segment.first for segment in segments]] = True
         kinds = np.array([KINDS.index(segment.kind) for segment in segments])[np.cumsum(opens) - 1]
         true, found = _boundaries(programme.opens, programme.kinds), _boundaries(opens, kinds)
+        if programme.lacks_kinds:  # setting the opening and the sign-off apart is then no error
+            news = np.flatnonzero(kinds == STORY)
+            outer = np.r_[: news[0], news[-1] : len(found)]
+            found[outer] &= true[outer]
         edges, times = programme.units.edges, programme.recording.start_s[1:]
         if np.isnan(times).any():
             times = edges[1:-1] / _SPEECH_PER_SECOND

@@ -33,6 +33,14 @@ def test_boundaries_match_once_within_five_seconds_and_other_kinds_count_as_one(
     assert (scores.other_marked / scores.other, scores.news_mismarked) == (0.5, 0)
 
 
+@pytest.mark.parametrize(("lacks_kinds", "precision"), [(True, 1), (False, 1 / 3)])
+def test_a_greeting_set_apart_is_no_error_where_kinds_were_never_marked(lacks_kinds, precision):
+    opens = np.isin(np.arange(6), [0, 3])
+    programme = Programme(Stories.of([["word " * 30] * 6]), opens, np.zeros(6, int), lacks_kinds=lacks_kinds)
+    found = [Segment(0, 0, "link"), Segment(1, 2), Segment(3, 4), Segment(5, 5, "link")]
+    assert BoundaryScores.of(programme, found).precision == precision
+
+
 def test_texttiling_cuts_where_the_vocabulary_changes():
     topics = [
         "harbour ferry quay tide crane",
