@@ -1,6 +1,7 @@
 """The options of an ingest, and the digests by which a later one sees that they changed."""
 
 import datetime
+import functools
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,6 +32,10 @@ class Options:
     models: Models = field(default_factory=Models)
     treat_as: str | None = None  # "repeat" or "correction"
     force: bool = False
+
+    @functools.cached_property
+    def rundown_digest(self) -> str | None:
+        return digest_of(self.rundown.rows) if self.rundown else None
 
     def slots(self, recording: str) -> list[Slot]:
         return self.rundown.slots(recording) if self.rundown else []

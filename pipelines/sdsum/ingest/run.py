@@ -16,8 +16,9 @@ from sdsum.ingest.options import CUTTING, Options, changed_options
 from sdsum.ingest.output.deliveries import Delivery, Earlier, Sources, as_deliveries
 from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.storing import Changes, store
-from sdsum.ingest.transcripts import NotATranscript, check_size, is_table
-from sdsum.storage import ConflictError, File, storage_for
+from sdsum.ingest.speech import NotATranscript
+from sdsum.ingest.transcripts import check_size, is_table
+from sdsum.storage import ConflictError, File, retrying, storage_for
 from sdsum.tables import workbooks
 from sdsum.tables.reader import TableError, encoding_fault
 from sdsum.workers import cores, run_tasks
@@ -26,7 +27,6 @@ _HEAD_BYTES = 1 << 20
 _BYTES_PER_WORKER = 1 << 20  # about a CPU second; less does not pay for a process
 _FILE_BYTES = 10_000  # what any file costs, however small
 _AUDIO_BYTES_PER_BYTE = 50
-_ATTEMPTS = 3
 
 
 @dataclass
@@ -96,11 +96,10 @@ class Run:
         own = as_deliveries(self._folder.having("source", task.source))
         current = next((earlier for earlier in own if self._is_unchanged(task, earlier)), None)
         latest = current or max(own, key=lambda earlier: max(earlier.dates), default=None)
-        if latest and self._is_unlisted(latest):
-            task = task._replace(left_rundown=self._rows_were_deleted(latest))
-            if current and not (task.left_rundown or options.force):
-                self.unlisted.append(file.path)
+        task = task._replace(left_rundown=bool(latest and self._rows_were_deleted(latest)))
         if current and not (task.left_rundown or options.force):
+            if self._is_unlisted(current):
+                self.unlisted.append(file.path)
             return FileResult(file.path, "unchanged")
         for later in () if options.treat_as or own else self._folder.having("outdates", task.source):
             if later.header.outdates[task.source] == task.digest:
@@ -128,8 +127,9 @@ class Run:
         )
 
     def _rows_were_deleted(self, earlier: Earlier) -> bool:
-        """Return whether the rundown is the file's own one, edited, and not that of later broadcasts."""
-        first = earlier.header.rundown and self._first_listed(earlier.header.rundown)
+        """Return whether the rundown is the file's own, edited, and not that of later broadcasts."""
+        digest = earlier.header.rundown
+        first = digest and self._is_unlisted(earlier) and self._first_listed(digest)
         return bool(first and first <= min(earlier.dates))
 
     def _first_still_listed(self, rundown_digest: str) -> datetime.date | None:
@@ -177,15 +177,17 @@ class Run:
         return _FILE_BYTES + task.file.size + sum(file.size for file in audio) // _AUDIO_BYTES_PER_BYTE
 
     def _stored(self, delivery: Delivery) -> FileResult:
-        file = delivery.task.file
-        for _ in range(_ATTEMPTS):
+        def attempt() -> Changes:
             try:
-                return FileResult(file.path, "written", changes=store(delivery, self._folder, self._sources))
-            except ValueError as error:
-                return self._refusal(file, error)
+                return store(delivery, self._folder, self._sources)
             except ConflictError:  # an object store has no lock
                 self._folder.refresh()
-        return FileResult(file.path, "set aside", "another run keeps changing its Avro; ingest it again")
+                raise
+
+        try:
+            return FileResult(delivery.task.file.path, "written", changes=retrying(attempt))
+        except ValueError as error:
+            return self._refusal(delivery.task.file, error)
 
     def _refusal(self, file: File, error: Exception) -> FileResult:
         reason = str(error).removeprefix(f"{file.path}: ")

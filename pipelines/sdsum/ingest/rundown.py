@@ -1,7 +1,6 @@
 """Reads a rundown: which story fills which stretch of which recording."""
 
 import datetime
-import hashlib
 import itertools
 import math
 import re
@@ -66,12 +65,11 @@ class Slot(NamedTuple):
 
 class Rundown:
     def __init__(self, slots: Sequence[Slot], transcripts: Sequence[str], notes: Sequence[str]) -> None:
-        self.notes = notes
-        self.digest = hashlib.sha256(ascii(slots).encode()).hexdigest()[:16]
+        self.rows, self.notes = slots, notes
         by_file = defaultdict(list)
         for slot in slots:
             by_file[names.parts(slot.file)].append(slot)
-        self._slots = {file: in_order(listed) for file, listed in by_file.items()}
+        self._slots = {file: _sorted_and_closed(listed) for file, listed in by_file.items()}
         self._unused = set(self._slots)
         # For each file that the rundown names, the transcripts that it could mean, by their folders.
         self._meant: dict[tuple[str, ...] | None, dict[tuple[str, ...], str]] = defaultdict(dict)
@@ -162,7 +160,7 @@ def _without_apostrophe(value: Any) -> Any:
     return value.removeprefix("'") if isinstance(value, str) and FORMULA.match(value) else value
 
 
-def in_order(slots: Sequence[Slot]) -> list[Slot]:
+def _sorted_and_closed(slots: Sequence[Slot]) -> list[Slot]:
     """Return one recording's rows sorted, with open ends closed, and its labels on every row."""
     shared: dict[str, Any] = {}
     for field in LABELS:

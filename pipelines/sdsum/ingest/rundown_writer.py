@@ -16,7 +16,7 @@ from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.stored import read_confidences
 from sdsum.ingest.records import by_story, sentence_of
 from sdsum.ingest.rundown import FORMULA, LABELS
-from sdsum.ingest.stories import clock
+from sdsum.ingest.times import clock
 from sdsum.storage import is_local
 from sdsum.tables import workbooks
 from sdsum_core.errors import UsageError
@@ -54,9 +54,8 @@ def write_rundown(path: str, transcripts: Sequence[str], folder: Folder, models:
         rows = [row | {"story": row["story"] or row.get("story_id")} for row in rows]
     text = io.StringIO()
     csv.writer(text).writerows([columns, *([_cell(row.get(name)) for name in columns] for row in rows)])
-    _save(
-        Path(path), text.getvalue().encode("utf-8-sig", "replace")
-    )  # without the mark, Excel garbles Chinese
+    # Without the byte-order mark, Excel garbles Chinese.
+    _save(Path(path), text.getvalue().encode("utf-8-sig", "replace"))
     return len(rows)
 
 

@@ -12,6 +12,7 @@ from sdsum.ingest.models import Models
 from sdsum.ingest.rundown import Slot
 from sdsum.ingest.sentences import Speech
 from sdsum.ingest.speech import letters
+from sdsum.ingest.times import clock
 from sdsum_core.inputs import Sentence
 
 UNLISTED = "(unlisted)"
@@ -28,6 +29,7 @@ class Story(NamedTuple):
 
 
 def found_stories(speech: Speech, models: Models, measure: Measure | None) -> list[Story]:
+    """Return the stories that the finder sees in the speech."""
     if len(pieces := speech.pieces()) < 2:
         return [Story(WHOLE, speech.sentences())]
     segments = models.finder.find(measure(pieces) if measure else pieces)
@@ -79,12 +81,6 @@ def default_names(stories: Sequence[Sequence[Sentence]]) -> list[str]:
         names.append(name if used[name] == 1 else f"{name}-{used[name]}")
         number += len(sentences)
     return names
-
-
-def clock(seconds: float) -> str:
-    """Return a time as `H:MM:SS`, which a spreadsheet saves as it is."""
-    minutes, second = divmod(int(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{second:02}"
 
 
 def _cut(speech: Speech, stretches: Sequence[Slot]) -> list[list[Sentence]]:

@@ -198,4 +198,6 @@ def _stray_words(words: Sequence[Span]) -> list[int]:
 
 
 def clock(seconds: float) -> str:
-    return f"{seconds // HOUR_S:02.0f}:{seconds // 60 % 60:02.0f}:{int(seconds % 60):02}"
+    """Return a time as `H:MM:SS`, which a spreadsheet saves as it is."""
+    minutes, second = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}"

@@ -13,8 +13,6 @@ from sdsum.ingest.formats import ass, ctm, ebu_stl, json_shapes, scc, segment_ta
 from sdsum.ingest.formats.plain import read_plain
 from sdsum.ingest.speech import HOUR_S, NotATranscript, Recording, Track, check_length
 
-__all__ = ["MAX_TRANSCRIPT_BYTES", "SUFFIXES", "NotATranscript", "check_size", "is_table", "read_transcript"]
-
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CUE_SUFFIXES = (".vtt", ".srt", ".ttml", ".dfxp", ".itt", ".xml", ".stl", ".scc", ".ass", ".ssa")
 # From the format that tells the most to the one that tells the least.

@@ -111,18 +111,18 @@ def _lines(decoded: IO[str]) -> Iterator[str]:
         yield line.lstrip("\ufeff")  # files joined end to end have a mark in the middle too
 
 
-def _key(heading: str) -> str:
+def plain_key(heading: str) -> str:
     """Return a heading in the form that is compared: `Story ID`, `story-id` and `storyId` are one heading."""
     return re.sub(r"[\W_]+", "", heading).casefold()
 
 
 def _find(headings: Sequence[str], columns: Sequence[Column]) -> dict[str, list[int]]:
     """Return the places of each column among the headings. Its own name goes before its aliases."""
-    keys = [_key(heading) for heading in headings]
+    keys = [plain_key(heading) for heading in headings]
     found = {}
     for column in columns:
         names = (*column.preferred, column.name, *column.aliases)
-        if key := next((key for key in map(_key, names) if key in keys), None):
+        if key := next((key for key in map(plain_key, names) if key in keys), None):
             found[column.name] = [place for place, other in enumerate(keys) if other == key]
     return found
 

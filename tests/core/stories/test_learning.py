@@ -87,6 +87,15 @@ def test_train_learns_a_stations_habits_and_evaluate_shows_them(tmp_path):
     day = fresh.take(range(8))
     assert [segment.first for segment in StoryFinder(model).find(day.texts)] == day.starts[:-1].tolist()
 
+    cues = zip(day.start_s, day.end_s, day.texts, strict=True)
+    transcript = tmp_path / "news-2024-06-01.txt"
+    transcript.write_text(
+        "".join(f"[{start:.2f}s -> {end:.2f}s] {text}\n" for start, end, text in cues), "utf-8"
+    )
+    again = ("ingest", transcript, "-o", tmp_path / "cut", "--model", model)
+    assert "Wrote 8 stories" in sdsum(*again, "--write-rundown", tmp_path / "cut.csv").stdout
+    assert "1 unchanged" in sdsum(*again).stdout
+
     run = sdsum("evaluate", ingested(fresh, tmp_path / "fresh"), known, "--model", model, "--json", "-")
     report = json.loads(run.stdout)["boundaries"]
     finders = report["finders"]

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import openpyxl
@@ -15,6 +16,7 @@ from sdsum.ingest.options import Options
 from sdsum.ingest.output import stored
 from sdsum.ingest.output.folder import Folder, opened_folder
 from sdsum.ingest.run import Run
+from sdsum.storage import ConflictError
 
 DAY = datetime.date(2024, 3, 25)
 NEWS = "in/news-2024-03-25.srt"
@@ -377,3 +379,12 @@ def test_workers_write_what_one_process_does(write, sdsum, ingest, records):
         said = ingest("in", "--workers", workers, status=3)
         written.append((said, [record | {"revision": 0} for record in records()]))
     assert written[0] == written[1]
+
+
+def test_a_lasting_conflict_ends_the_run_as_a_failure(write, ingest, monkeypatch):
+    def refuse(*_):
+        raise ConflictError("avro")
+
+    monkeypatch.setattr(Folder, "write", refuse)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    assert "refused as conflicts" in ingest(write(NEWS, srt()), status=1)

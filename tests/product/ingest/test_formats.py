@@ -100,6 +100,8 @@ UNSCORED = {
         ]
     },
     "funasr": [{"key": "a", "text": TEXT, "timestamp": PAIRS}],
+    "funasr without its key": {"text": TEXT, "timestamp": PAIRS},
+    "funasr's server without a name": {"text": TEXT, "timestamp": str(PAIRS), "mode": "offline"},
     "funasr command": {"text": TEXT, "timestamps": PAIRS, "file": "a.wav", "processing_s": 1},
     "funasr command's segments": {
         "text": TEXT,

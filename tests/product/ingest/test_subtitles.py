@@ -33,13 +33,14 @@ RUBY = '<span tts:ruby="container"><span tts:ruby="base">Rain</span><span tts:ru
         ttml(paragraphs("10t", "20t", "25t", "40t"), 'ttp:tickRate="10"'),
         ttml(f'<div begin="1s">{paragraphs("0s", "1s", "1.5s", "3s")}</div>'),
         ttml(CLOCK.replace("Rain", RUBY)),
+        ttml(CLOCK.removeprefix("<div>").removesuffix("</div>")),
         ttml(
             '<div><p><span begin="1s" end="2s">Rain fell.</span></p>'
             '<p begin="2.5s" dur="1.5s">It froze.</p></div>'
         ),
         ('<?xml version="1.0" encoding="ISO-8859-1"?><!-- é -->' + ttml(CLOCK)).encode("latin-1"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_ttml(content, capsys):
     assert timed(content, ".xml") == RAIN
@@ -134,10 +135,15 @@ def test_ssa():
         (scc(("00:00:01:00", "1c20 1c70 {} 1c2f", "RAIN")), "caption channel 1"),
         (stl(((0, 0, 1, 0), (0, 0, 2, 0), b"Rain", 255, 0))[:-5], "cut short"),
         (ASS.replace("0:00:02.50", "soon"), "ASS is damaged"),
-        (ASS.replace("Name, MarginL, MarginR, MarginV, Effect, ", ""), "ten usual columns"),
+        (ASS + "Dialogue: 0,0:00:09.00\n", "Dialogue lines are damaged"),
     ],
     ids=range(10),
 )
 def test_faults_name_their_cause(content, message):
     with pytest.raises(ValueError, match=message):
         recordings(content, ".xml")
+
+
+def test_ass_columns_are_those_of_its_format_line():
+    content = "[Events]\nFormat: Actor, End, Start, Text\nDialogue: Ann,0:00:02.00,0:00:01.00,Rain, again.\n"
+    assert timed(content, ".ass") == [("Rain, again.", 1, 2, "Ann")]

@@ -68,7 +68,7 @@ PARTS = [(1, 4, "A ship sank."), (4, 8, "Nobody was hurt."), (0, 3, "The choir w
     ],
 )
 def test_clocks_that_start_again_are_refused(content, suffix):
-    with pytest.raises(ValueError, match="its times go back from 00:00:0"):
+    with pytest.raises(ValueError, match="its times go back from 0:00:0"):
         recordings(content, suffix)
 
 

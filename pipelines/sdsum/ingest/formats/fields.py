@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sdsum.ingest.speech import Span, check_length
 from sdsum.tables import cells
+from sdsum.tables.reader import plain_key
 
 type Json = Any
 
@@ -47,11 +48,6 @@ def keys_of(names: tuple[str, ...]) -> Keys:
     return Keys(
         text, start, end, duration, speaker, score, bool(re.search("ms$|millis", plain_key(start or "")))
     )
-
-
-def plain_key(name: str) -> str:
-    """Return one spelling for `start_time`, `startTime` and `Start Time`."""
-    return re.sub(r"[\W_]+", "", name).lower()
 
 
 def timed_text(record: Json, per_second: int = 1) -> Span:

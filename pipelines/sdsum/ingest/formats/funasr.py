@@ -12,6 +12,7 @@ from sdsum_core.text.joining import join_words
 from sdsum_core.text.script import HAN
 
 _MS = 1000
+_TIME_KEYS = ("timestamp", "timestamps", "ts_list", "ctc_timestamps")
 _TIMED_UNIT = re.compile(rf"([{HAN}]|[^\W{HAN}](?:['.-]?[^\W{HAN}])*)(\s*[^\w\s])?")  # and a mark after it
 _MARK = re.compile("[，。？！、,.?!]")
 _FARTHEST_SHIFT = 2  # units
@@ -70,7 +71,7 @@ def _span(part: Json) -> Span:
     text = plain(join_words(said) if isinstance(said, list) else fields.text(said))
     if "text_seg" in part:
         text = join_words([*text.split(), fields.text(part.get("punc"))])
-    stamps = part.get("timestamp") or part.get("timestamps") or part.get("ts_list") or []
+    stamps: Json = next(filter(None, map(part.get, _TIME_KEYS)), [])
     stamps = json.loads(stamps) if isinstance(stamps, str) else stamps
     start, end = (fields.seconds(part.get(key), _MS) for key in ("start", "end"))
     span = Span(text, start, end, fields.label(part.get("spk", part.get("speaker"))))

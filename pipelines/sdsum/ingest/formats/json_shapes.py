@@ -115,6 +115,14 @@ def _as_one(values: list[Json]) -> Json:
     return [item for value in values for item in (value if isinstance(value, list) else [value])]
 
 
+def _has_times_by_token(result: Json) -> bool:
+    """Return whether a text comes with a list of times, which FunASR's server writes as a string."""
+    stamps = result.get("timestamp") or result.get("timestamps")
+    if isinstance(stamps, list):
+        return "text" in result and isinstance(stamps[0], list | dict)
+    return "text" in result and str(stamps).startswith("[[")
+
+
 def _shape(document: Json) -> tuple[str, Callable[[Json], list[Recording]]]:
     """Return the name of the program that writes such a document, and its reader."""
     if document in ({}, []):  # the whole reply where nothing was recognised
@@ -131,7 +139,7 @@ def _shape(document: Json) -> tuple[str, Callable[[Json], list[Recording]]]:
     if items and (error := items[0].get("error") or items[0].get("FailureReason")):
         message = error.get("message") if isinstance(error, dict) else error
         raise ValueError(f"it holds an error in place of a transcript: {str(message)[:200]}")
-    if keys & _FUNASR_KEYS:
+    if keys & _FUNASR_KEYS or any(map(_has_times_by_token, items)):
         return "FunASR", read_funasr
     if "transcription" in keys and isinstance(items[0].get("transcription"), list):
         return "whisper.cpp", read_whisper_cpp

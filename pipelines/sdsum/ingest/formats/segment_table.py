@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sdsum.ingest.formats import fields
 from sdsum.ingest.speech import HOUR_S, Recording
+from sdsum.tables.reader import plain_key
 
 _TITLE_LINES = 10
 _MAX_HEADER_CHARS = 500
@@ -23,7 +24,7 @@ def header_of(content: str) -> Header | None:
     """Return the header if it has a text and a start. With a story's id too, the rows are sentence rows."""
     for number, line in enumerate(content.lstrip().split("\n", _TITLE_LINES)[:_TITLE_LINES]):
         for separator in "\t,;|":
-            names = [fields.plain_key(name) for name in line[:_MAX_HEADER_CHARS].split(separator)]
+            names = [plain_key(name) for name in line[:_MAX_HEADER_CHARS].split(separator)]
             keys = fields.keys_of(tuple(names))
             if len(names) > 1 and keys.text and keys.start and "storyid" not in names:
                 return Header(number, separator, names)
@@ -69,7 +70,7 @@ def _rows(content: str, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
             number = skipped + reader.line_num
             while len(cells) > len(names) and not cells[-1].strip():
                 cells.pop()
-            if not "".join(cells).strip() or list(map(fields.plain_key, cells)) == names:
+            if not "".join(cells).strip() or list(map(plain_key, cells)) == names:
                 continue
             if _SWALLOWED_ROW.search(cells[-1]):
                 raise ValueError(

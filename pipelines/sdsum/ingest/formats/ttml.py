@@ -62,6 +62,9 @@ def _ttml_root(content: str) -> ElementTree.Element:
     for element in root.iter():
         if not element.tag.startswith("{"):
             element.tag = _TTML + element.tag
+    for body in root.findall(f"{_TTML}body[{_TTML}p]"):  # ttconv skips paragraphs that are in no division
+        division = ElementTree.Element(_TTML + "div")
+        division[:], body[:] = list(body), [division]
     return root
 
 

@@ -18,7 +18,7 @@ from sdsum.ingest.fingerprints import SKETCH_SIZE
 from sdsum.ingest.output.stored import FORMAT_VERSION, Contents, StoredFile, metadata_of, read_stored
 from sdsum.ingest.records import Record, read_records, to_avro
 from sdsum.input.ingested import FileContents
-from sdsum.storage import is_local, storage_for
+from sdsum.storage import is_local, retrying, storage_for
 from sdsum.storage.local import LocalStorage
 from sdsum.storage.locks import locked
 
@@ -38,7 +38,7 @@ class Folder:
         self._sketched: list[str] = []
         self._index_is_stale = False
         self._load_index()
-        self.refresh()
+        retrying(self.refresh)
 
     def refresh(self) -> None:
         """Read the files that are new or changed, and finish what a stopped run began."""

@@ -71,7 +71,7 @@ class Matcher:
             )
         if verdict == Verdict.CORRECTION:
             match.replaced.append(earlier)
-            if earlier not in own and not self._goes_without_saying(earlier):
+            if earlier not in own and not self._is_only_moved_or_converted(earlier):
                 match.notes.append(f"it replaces {described}, which has the same speech")
         elif verdict == Verdict.REPEAT:
             match.notes.append(f"it repeats most of {described}; both are kept")
@@ -202,9 +202,10 @@ class Matcher:
         return earlier.header.digest == self.new.task.digest
 
     def _is_untouched(self, earlier: Earlier) -> bool:
+        """Return whether the file's time of last change is as before, as after a rename and not a copy."""
         return earlier.header.modified in (None, modified(self.new.task.file))
 
-    def _goes_without_saying(self, earlier: Earlier) -> bool:
+    def _is_only_moved_or_converted(self, earlier: Earlier) -> bool:
         same_stem = names.stem(earlier.header.source) == names.stem(self.new.task.source)
         other_format = names.parts(earlier.header.source) == names.parts(self.new.task.source)
         return other_format or (same_stem and self._same_bytes(earlier) and self._same_date(earlier))

@@ -44,7 +44,7 @@ class Header:
 
 
 class Contents(NamedTuple):
-    """What an Avro file's records come to."""
+    """What matching needs to know of an Avro file's records."""
 
     records: int
     channel: str | None
@@ -54,7 +54,7 @@ class Contents(NamedTuple):
 
     @classmethod
     def of(cls, records: Iterable[Record], name: str) -> tuple[Self, set[str]]:
-        """Return that, and the ids of the stories."""
+        """Return the contents of the file with this name, and the ids of its stories."""
         ids, channels, programmes, count = set[str](), set(), set(), 0
 
         def counted() -> Iterable[Record]:

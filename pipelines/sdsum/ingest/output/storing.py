@@ -39,15 +39,14 @@ def store(new: Delivery, folder: Folder, sources: Sources) -> Changes:
 
     keys = {date: f"{date}/{name}.avro" for date in parts}
     replaced = [stored for stored in folder.having("name", name) if stored.date in parts]
+    kept = folder.having("source", new.task.source) if new.task.is_table and not match.replaced else []
     for earlier in match.replaced:
-        leaving = [stored for stored in earlier.files if stored not in replaced]
-        if _has_moved_on(earlier.dates, parts):
-            if kept := [stored for stored in leaving if not _is_redated(stored, new, folder)]:
-                changes.notes.append(f"it no longer has {kept[-1].date}, whose stories are kept")
-            leaving = [stored for stored in leaving if stored not in kept]
-        replaced += leaving
-    if new.task.is_table and not match.replaced and (before := folder.having("source", new.task.source)):
-        changes.notes.append(f"it no longer has {max(one.date for one in before)}, whose stories are kept")
+        moved_on = _has_moved_on(earlier.dates, parts)
+        for stored in earlier.files:
+            if stored not in replaced:
+                (kept if moved_on and not _is_redated(stored, new, folder) else replaced).append(stored)
+    if kept:
+        changes.notes.append(f"it no longer has {max(one.date for one in kept)}, whose stories are kept")
     retired = {stored.key: stored.version for stored in replaced if stored.key not in keys.values()}
     header = _header(new, name, kept_date, replaced, folder, sources)
     header = dataclasses.replace(header, file_count=len(parts), retires=retired)
@@ -94,6 +93,7 @@ def _has_moved_on(before: set[datetime.date], now: Collection[datetime.date]) ->
 
 
 def _is_redated(stored: StoredFile, new: Delivery, folder: Folder) -> bool:
+    """Return whether the new file has the stored one's speech under another date."""
     return Fingerprint.of(folder.records([stored])).share_in(new.fingerprint) >= SAME_SPEECH
 
 
@@ -106,7 +106,7 @@ def _header(
     sources: Sources,
 ) -> Header:
     """Return the header of the new files, with what they take over from those that they replace."""
-    task, converted, rundown = new.task, new.converted, new.options.rundown
+    task, converted = new.task, new.converted
     options = new.options.digests(task.file.path, converted.recordings, task.is_table)
     taken_over = {"--stories": digest_of("auto")}
     confidence: dict[str, float] = {}
@@ -141,7 +141,7 @@ def _header(
         options=taken_over | options,
         recordings=converted.recordings,
         modified=modified(task.file),
-        rundown=rundown.digest if rundown and "--rundown" in options else None,
+        rundown=new.options.rundown_digest if "--rundown" in options else None,
         listed_labels=sorted(converted.listed_labels),
         outdates={source: digest for source, digest in outdates.items() if source != task.source},
         confidence=confidence,
