@@ -34,13 +34,13 @@ class Storage(ABC):
 
     @abstractmethod
     def stat(self, path: str) -> File | None:
-        """None unless `path` is a file."""
+        """Return the file at `path`, or None if there is none."""
 
     @abstractmethod
     def walk(self, folder: str, prefix: str = "", enter: Enter = everywhere) -> Iterator[File]:
-        """The files at any depth under those entries of `folder` whose names start with `prefix`.
+        """Yield the files at any depth under those entries of `folder` whose names start with `prefix`.
 
-        A store that has real folders is spared hidden ones, and those that `enter` turns down.
+        A store that has real folders skips hidden ones, and those for which `enter` returns false.
         """
 
     @abstractmethod
@@ -48,7 +48,7 @@ class Storage(ABC):
 
     @abstractmethod
     def read(self, path: str) -> tuple[bytes, str] | tuple[None, None]:
-        """The content and its version, or two Nones if there is no such file."""
+        """Return the content and its version, or two Nones if there is no such file."""
 
     @abstractmethod
     def write(self, path: str, content: bytes, replacing: str | None = ANY_VERSION) -> None:
@@ -56,4 +56,4 @@ class Storage(ABC):
 
     @abstractmethod
     def delete(self, path: str, version: str) -> None:
-        """Raise ConflictError unless the file is at that version."""
+        """Delete the file; raise ConflictError unless it is at that version."""

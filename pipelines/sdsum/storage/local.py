@@ -72,15 +72,11 @@ class LocalStorage(Storage):
 
     def clear_drafts(self) -> None:
         """Remove the unfinished files of killed runs, and nothing else that `_work` may hold."""
-        with suppress(FileNotFoundError, NotADirectoryError):
-            for name in os.listdir(f"{self.root}/{WORK_FOLDER}"):
-                with suppress(FileNotFoundError, BlockingIOError):
-                    if _DRAFT.fullmatch(name):
-                        with open(f"{self.root}/{WORK_FOLDER}/{name}", "r+b") as draft:
-                            fcntl.flock(
-                                draft, fcntl.LOCK_EX | fcntl.LOCK_NB
-                            )  # fails while it is being written
-                            os.unlink(draft.name)
+        folder = f"{self.root}/{WORK_FOLDER}"
+        for name in filter(_DRAFT.fullmatch, os.listdir(folder) if os.path.isdir(folder) else ()):
+            with suppress(FileNotFoundError, BlockingIOError), open(f"{folder}/{name}", "r+b") as draft:
+                fcntl.flock(draft, fcntl.LOCK_EX | fcntl.LOCK_NB)  # fails while it is being written
+                os.unlink(draft.name)
 
     @contextmanager
     def _unchanged(self, path: str, version: str | None) -> Iterator[None]:

@@ -30,13 +30,8 @@ def remote_storage(path: str) -> Storage:
     if scheme not in _connected or _connected[scheme][0] is not options:
         try:
             FileSystems.get_filesystem(path)
-            storage = (
-                S3Storage(options)
-                if scheme == "s3"
-                else GcsStorage(options)
-                if scheme == "gs"
-                else BeamStorage()
-            )
+            writable = {"s3": S3Storage, "gs": GcsStorage}.get(scheme)
+            storage: Storage = writable(options) if writable else BeamStorage()
         except (ValueError, ImportError, AssertionError, RuntimeError) as error:
             remedy = f"; install sdsum with its `{EXTRAS[scheme]}` extra" if scheme in EXTRAS else ""
             raise UsageError(f"{path}: Beam has no file system for {scheme}:// here{remedy}") from error
@@ -45,15 +40,15 @@ def remote_storage(path: str) -> Storage:
 
 
 @contextmanager
-def _faults(path: str, conditional: bool = False) -> Iterator[None]:
-    """Each client has its own exceptions; their HTTP status says what happened."""
+def _faults(path: str, replacing: str | None = ANY_VERSION) -> Iterator[None]:
+    """Raise a client's exceptions as ours, by their HTTP status. Only a conditional write can conflict."""
     try:
         yield
     except Exception as error:
         response = getattr(error, "response", None)
         boto = response.get("ResponseMetadata", {}) if isinstance(response, dict) else {}
         status = boto.get("HTTPStatusCode") or getattr(error, "code", None)
-        if status in (409, 412) or (status == 404 and conditional):
+        if replacing != ANY_VERSION and (status in (409, 412) or (status == 404 and replacing)):
             raise ConflictError(path) from error
         raise (FileNotFoundError if status == 404 else StoreError)(f"{path}: {error}") from error
 
@@ -175,12 +170,12 @@ class S3Storage(BeamStorage):
     def write(self, path: str, content: bytes, replacing: str | None = ANY_VERSION) -> None:
         bucket, key = _bucket_and_key(path)
         condition = {None: {"IfNoneMatch": "*"}, ANY_VERSION: {}}.get(replacing, {"IfMatch": replacing or ""})
-        with _faults(path, conditional="IfMatch" in condition):
+        with _faults(path, replacing):
             self.client.put_object(Bucket=bucket, Key=key, Body=content, **condition)
 
     def delete(self, path: str, version: str) -> None:
         bucket, key = _bucket_and_key(path)
-        with _faults(path, conditional=True):
+        with _faults(path, version):
             self.client.delete_object(Bucket=bucket, Key=key, IfMatch=version)
 
 
@@ -217,11 +212,11 @@ class GcsStorage(BeamStorage):
 
     def write(self, path: str, content: bytes, replacing: str | None = ANY_VERSION) -> None:
         generation = None if replacing == ANY_VERSION else int(replacing or 0)
-        with _faults(path):
+        with _faults(path, replacing):
             self._blob(path).upload_from_string(
                 content, "application/octet-stream", if_generation_match=generation
             )
 
     def delete(self, path: str, version: str) -> None:
-        with _faults(path, conditional=True):
+        with _faults(path, version):
             self._blob(path).delete(if_generation_match=int(version))
