@@ -17,6 +17,7 @@ from sdsum_core.inputs import past_limits
 
 # A closed story's id is kept this long, so that a stray sentence is not taken for a new, whole story.
 CLOSED_S = 366 * 86_400
+_IDENTIFYING = ("revision", "channel", "sentence_index", "text")  # a copy of a sentence has the same of these
 
 
 class DueStory(NamedTuple):
@@ -57,6 +58,7 @@ def keyed_by_story(record: Any) -> Iterator[Any]:
 class _Progress:
     revision: int
     last_s: float  # the latest event time among its sentences
+    channel: Any = None  # the first that its sentences gave
     sentences: int = 0
     chars: int = 0
     given: int | None = None  # a checksum of the sentences that were last passed on
@@ -103,13 +105,16 @@ class CollectStories(beam.DoFn):
     ) -> Iterator[Any]:
         name, (revision, sentence) = element
         progress = state.read() or _Progress(revision, float(timestamp))
-        if revision < progress.revision:
+        # Another channel's sentences are kept whatever their revision, to be judged as in a batch.
+        channel = sentence.get("channel")
+        is_of_another_channel = channel and progress.channel and channel != progress.channel
+        if revision < progress.revision and not is_of_another_channel:
             return
         last_s = max(progress.last_s, float(timestamp))
         if progress.closed == _too_late(self.late_s):
             yield _reject(StoryKey.parse(name), progress.closed)
             return
-        if revision > progress.revision:
+        if revision > progress.revision and (progress.closed or not is_of_another_channel):
             sentences.clear()
             progress = _Progress(revision, last_s)
         if not progress.closed:
@@ -119,7 +124,7 @@ class CollectStories(beam.DoFn):
                 progress = self._without_copies(progress, sentences)
                 if progress.closed:
                     yield _reject(StoryKey.parse(name), progress.closed)
-        state.write(replace(progress, last_s=last_s))
+        state.write(replace(progress, last_s=last_s, channel=progress.channel or channel))
         quiet.set(last_s + self.quiet_s)
         close.set(last_s + self.quiet_s + self.late_s)
         forget.set(last_s + self.quiet_s + self.late_s + CLOSED_S)
@@ -139,7 +144,7 @@ class CollectStories(beam.DoFn):
         if not progress or progress.closed:
             return
         distinct = _distinct(sentences.read())
-        said = sorted({repr((sentence.get("sentence_index"), sentence.get("text"))) for sentence in distinct})
+        said = sorted({repr([sentence.get(name) or None for name in _IDENTIFYING]) for sentence in distinct})
         if (checksum := zlib.crc32(ascii(said).encode())) != progress.given:
             state.write(replace(progress, given=checksum))
             yield DueStory(StoryKey.parse(name), progress.last_s + self.quiet_s, distinct)
@@ -164,7 +169,7 @@ class CollectStories(beam.DoFn):
         yield from self._due(name, sentences, state)
         sentences.clear()
         if progress := state.read():
-            state.write(_Progress(progress.revision, progress.last_s, closed=_too_late(self.late_s)))
+            state.write(replace(progress, closed=_too_late(self.late_s)))
 
     @on_timer(FORGET)
     def on_forget(

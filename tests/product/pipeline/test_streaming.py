@@ -106,6 +106,18 @@ def test_a_sentence_that_is_too_late_is_a_reject_and_no_fragment(story_id, sent_
     assert (reject.story_id, "late_s (600 s)" in reject.reason) == (story_id, True)
 
 
+def test_another_channels_story_of_the_same_id_is_a_reject_whatever_its_revision():
+    ours = [s for name in ("lower", "higher", "renamed") for s in story(name, channel="tv", revision=1)]
+    theirs = [
+        *story("lower", texts=TEXTS[::-1], channel="radio"),
+        *story("higher", texts=TEXTS[::-1], channel="radio", revision=2),
+        *story("renamed", channel="TV 1", revision=2),
+    ]
+    rows, rejects = streamed((0, ours), 100, (100, theirs))
+    assert versions(rows[3:]) == [("renamed", 2, 4)] and rows[3]["channel"] == "TV 1"
+    assert sorted(r.story_id for r in rejects if "two channels" in r.reason) == ["higher", "lower"]
+
+
 def test_a_story_is_forgotten_in_the_end():
     later = 2 * streaming.CLOSED_S
     rows, rejects = streamed((0, story("a")), later, (later, story("a")[:2]))
