@@ -27,8 +27,11 @@ def withdraw(folder: str, day: datetime.date, story_id: str, undo: bool) -> None
         return
     withdrawal, is_new = withdrawing.withdraw(dataset, day, story_id)
     click.echo(f"Withdrew {name}." if is_new else f"{name} was withdrawn at {withdrawal.withdrawn_at}.")
-    click.echo("Run `sdsum index` to remove it from OpenSearch, and make saved pages of that date again.")
+    click.echo(
+        "Run `sdsum index` to remove it from OpenSearch, or with --local from your search cache, "
+        "and make saved pages of that date again."
+    )
     if repeats := withdrawing.repeats_of(dataset, withdrawal):
-        click.echo("These stories have much the same speech, and stay published until you withdraw them too:")
+        click.echo("These stories repeat or quote it, and stay published until you withdraw them too:")
         for repeat in repeats:
             click.echo(f"  {printable(repeat)}")

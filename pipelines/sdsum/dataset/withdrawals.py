@@ -106,6 +106,14 @@ def row_speech(made: Provenance, row: dict[str, Any]) -> set[int]:
     return set(text_hashes([sentence["text"] for sentence in row["sentences"]]))
 
 
+def bytes_in_common(row: dict[str, Any], hashes: frozenset[int]) -> int:
+    """Return the size of the sentences that a row shows and whose texts have these hashes."""
+    texts = list({sentence["text"] for sentence in row["transcript"] or row["sentences"]})
+    return sum(
+        len(text.encode()) for text, hashed in zip(texts, text_hashes(texts), strict=True) if hashed in hashes
+    )
+
+
 def _span(row: dict[str, Any]) -> list[float] | None:
     """Return when the story was said. A row of format 1 has only the times of its summary."""
     times = [
@@ -119,13 +127,12 @@ def withdrawn_rows(partition: Partition, day: date, withdrawals: Iterable[Withdr
     if not (of_date := [withdrawal for withdrawal in withdrawals if withdrawal.broadcast_date == day]):
         return set()
     found = set()
-    rows = partition.rows.select(["sentences"]).to_pylist()
+    rows = partition.rows.select(["sentences", "transcript"]).to_pylist()
     for (story_id, made), row in zip(partition.provenance.items(), rows, strict=True):
         speech = row_speech(made, row)
-        texts = [sentence["text"] for sentence in row["sentences"]]
-        sizes = dict(zip(text_hashes(texts), (len(text.encode()) for text in texts), strict=True))
+        weight = 1 if made.sentences else 2  # a row with no fingerprint shows only a sample of its speech
         for each in of_date:
-            common_bytes = sum(size for sentence, size in sizes.items() if sentence in each.telling)
+            common_bytes = weight * bytes_in_common(row, each.telling)
             if each.has_id(story_id, made.channel) or each.is_heard_in(story_id, speech, common_bytes):
                 found.add(story_id)
     return found

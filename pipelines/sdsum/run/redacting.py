@@ -42,6 +42,7 @@ def redact(
     for story, (key, files) in enumerate(zip(grouped.keys, grouped.files, strict=True)):
         notes = [contents[path] for path in files if path in contents]
         names, earlier = list(map(file_name, files)), [name for note in notes for name in note.formerly]
+        is_recording = any(note.recording for note in notes)
         # On another date it counts only if `ingest` or a new `--timezone` moved it there, not as a repeat.
         here = by_day[key[0]] + [each for name in earlier for each in by_file[name]]
         redated = [each for name in names for each in by_file[name] if each.keys != keys]
@@ -51,9 +52,7 @@ def redact(
             if withdrawal in here and withdrawal.has_id(key[1], about["channel"]):
                 found = np.ones(rows.stop - rows.start, bool)
             else:
-                is_its_file = any(note.recording for note in notes) and {*names, *earlier} & {
-                    *withdrawal.files
-                }
+                is_its_file = is_recording and not {*names, *earlier}.isdisjoint(withdrawal.files)
                 is_its_media = withdrawal.media_uri and withdrawal.media_uri == about["media_uri"]
                 found = _sentences_of(
                     withdrawal, key[1], grouped.sentences[rows], bool(is_its_file or is_its_media)

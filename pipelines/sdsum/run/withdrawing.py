@@ -7,7 +7,14 @@ from typing import NamedTuple
 from sdsum.dataset.layout import Dataset
 from sdsum.dataset.partition import read_partition
 from sdsum.dataset.upkeep import bring_up_to_date, for_each_date
-from sdsum.dataset.withdrawals import Withdrawal, read_withdrawals, remove_withdrawn, update_withdrawals
+from sdsum.dataset.withdrawals import (
+    TELLING_BYTES,
+    Withdrawal,
+    bytes_in_common,
+    read_withdrawals,
+    remove_withdrawn,
+    update_withdrawals,
+)
 from sdsum.run.locking import clear_leftovers
 from sdsum_core.errors import UsageError
 
@@ -42,14 +49,25 @@ def undo_withdrawal(dataset: Dataset, day: date, story_id: str) -> None:
 
 
 def repeats_of(dataset: Dataset, withdrawal: Withdrawal) -> list[str]:
-    """Return the `DATE/ID` of each published story that has over half of the withdrawn one's sentences."""
+    """Return the `DATE/ID` of each published story that has over half of the withdrawn one's sentences.
+
+    On its own date, where headlines quote it, more than a greeting in common is enough.
+    """
 
     def on_date(day: date) -> list[str]:
-        return [
-            f"{day}/{story_id}"
-            for story_id, made in read_partition(dataset, day)[0].provenance.items()
-            if 2 * len(withdrawal.speech.intersection(made.text_hashes())) > len(withdrawal.speech)
-        ]
+        partition, speech = read_partition(dataset, day)[0], withdrawal.speech
+        found = {
+            story_id
+            for story_id, made in partition.provenance.items()
+            if 2 * len(speech.intersection(made.text_hashes())) > len(speech)
+        }
+        if day == withdrawal.broadcast_date:
+            found |= {
+                row["story_id"]
+                for row in partition.rows.select(["story_id", "sentences", "transcript"]).to_pylist()
+                if bytes_in_common(row, speech) >= TELLING_BYTES
+            }
+        return [f"{day}/{story_id}" for story_id in sorted(found)]
 
     return [name for names in for_each_date(dataset, on_date, dataset.dates()) for name in names]
 

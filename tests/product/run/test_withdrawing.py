@@ -94,8 +94,8 @@ def test_it_follows_a_corrected_date_but_a_repeat_is_only_named(published):
     ingested(published, "repeat", timed("repeat", LIBEL, 900, MAY_2), day=MAY_2)
     ingested(published, "noon", timed("noon", LIBEL, 0), timed("teaser", LIBEL[1:2], 90))
     published.run()
-    output = withdraw(published)
-    assert "2024-05-01/noon" in output and "2024-05-02/repeat" in output
+    named = [line.strip() for line in withdraw(published).splitlines() if line.startswith("  ")]
+    assert named == ["2024-05-01/noon", "2024-05-01/teaser", "2024-05-02/repeat"]
     assert "teaser" in published.rows()
     ingested(published, "news")
     ingested(
