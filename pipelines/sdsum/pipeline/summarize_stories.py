@@ -19,6 +19,7 @@ from sdsum.input.grouping import group
 from sdsum.input.records import REFERENCES, SENTENCES, RecordType
 from sdsum.pipeline.steps import NAMESPACE, batched, count, forked, side_input
 from sdsum.pipeline.streaming import CLOSED_S, DueStory, due_stories, keyed_by_story, with_key
+from sdsum.run.ready_rows import MadeWith
 from sdsum.run.summarizing import summarize_grouped
 from sdsum.run.totals import RunTotals
 from sdsum.storage.models import ModelLocation
@@ -67,6 +68,10 @@ class SummarizeStories(beam.PTransform):
         limit = Limit.given(self.ratio, self.max_sentences, self.max_chars, self.max_seconds)
         settings = manifest.settings(self.method, self.vectors, limit, self.rouge_unit)
         self._settings = RowSettings(manifest.model_id, settings, self.transcripts)
+
+    @property
+    def made_with(self) -> MadeWith:
+        return self._model, self._settings.settings
 
     def with_rejects(self) -> Self:
         """Return a transform that gives `rows, rejects`.

@@ -14,9 +14,10 @@ from sdsum.input.dicts import as_record
 from sdsum.input.faults import Reject
 from sdsum.pipeline.steps import forked
 from sdsum.pipeline.streaming import GatherDue, with_key
-from sdsum.pipeline.summarize_stories import in_one_window, noted
-from sdsum.run.ready_rows import publish_rows
+from sdsum.pipeline.summarize_stories import STORIES_A_BATCH, SummarizeStories, in_one_window, noted
+from sdsum.run.ready_rows import DatedRow, MadeWith, publish_rows
 from sdsum.storage import absolute
+from sdsum.storage.beam_private import transforms_before
 from sdsum.tables import cells
 from sdsum_core.errors import UsageError
 
@@ -38,10 +39,14 @@ class WriteDataset(beam.PTransform):
     def expand(self, rows: beam.PCollection) -> beam.PCollection:
         dated, undated = forked(in_one_window(rows, "Unwindow"), "Date", beam.FlatMap(_keyed_by_day))
         by_date = beam.GroupByKey() if rows.is_bounded else beam.ParDo(GatherDue())
+        sources = [step.made_with for step in transforms_before(rows) if isinstance(step, SummarizeStories)]
+        made_with = sources[0] if sources and all(other == sources[0] for other in sources) else None
         kept_out = (
             with_key(dated, "Key by date", int)
             | "Group by date" >> by_date
-            | "Publish" >> beam.FlatMap(_publish, Dataset(absolute(self.folder)))
+            | "Rows of a date" >> beam.MapTuple(lambda day, rows: [(date_of(day), row) for row in rows])
+            | "Batch dates" >> beam.BatchElements(STORIES_A_BATCH, STORIES_A_BATCH, element_size_fn=len)
+            | "Publish" >> beam.FlatMap(_publish, Dataset(absolute(self.folder)), made_with)
         )
         return noted((undated, kept_out) | "Rejects" >> beam.Flatten(), aloud=True)
 
@@ -57,6 +62,5 @@ def _keyed_by_day(row: Any) -> Iterator[Any]:
         yield day, record
 
 
-def _publish(dated: tuple[int, Any], dataset: Dataset) -> list[Reject]:
-    day, rows = dated
-    return publish_rows(dataset, date_of(day), rows)
+def _publish(dates: list[list[DatedRow]], dataset: Dataset, made_with: MadeWith | None) -> list[Reject]:
+    return publish_rows(dataset, [row for rows in dates for row in rows], made_with)

@@ -9,9 +9,9 @@ from tests.product.pipeline.archives import MAY_2, TEXTS, Archive, story
 from tests.product.pipeline.test_streaming import collected, stream_of, streaming_pipeline
 
 
-def write(folder, sentences, strays=()):
+def write(folder, sentences, strays=(), **options):
     with beam.Pipeline("FnApiRunner") as pipeline:
-        rows = pipeline | beam.Create(sentences) | SummarizeStories(method="lead")
+        rows = pipeline | beam.Create(sentences) | SummarizeStories(method="lead", **options)
         rows = (rows, pipeline | "Strays" >> beam.Create(strays)) | beam.Flatten()
         return collected(rows | WriteDataset(folder))
 
@@ -28,6 +28,15 @@ def test_it_writes_the_commands_rows_and_a_rerun_changes_nothing(archive, tmp_pa
     assert ours.stamps() == before
     shown = CliRunner().invoke(main, ["show", str(ours.output)])
     assert (shown.exit_code, TEXTS[0] in shown.output) == (0, True)
+
+
+def test_the_command_goes_on_with_the_pipelines_settings_and_names_rows_on_others(archive):
+    write(archive.output, story("a"), max_sentences=3, rouge_unit="word")
+    archive.add("b.avro", story("b"))
+    assert "Still on" not in archive.run("--max-sentences", "3", "--rouge-unit", "word", method=None)
+    assert archive.summaries() == dict.fromkeys("ab", "".join(TEXTS[:3]))
+    write(archive.output, story("c", MAY_2), max_sentences=1)
+    assert "old model or setting: 1 story on 2024-05-02" in archive.run()
 
 
 def test_a_fragment_and_what_is_no_row_are_rejects(archive):
