@@ -77,9 +77,8 @@ class _ChunkDriver:
 
     def each(self, step: Step, items: list[Any]) -> tuple[list[Any], list[Any]]:
         pairs = list(for_each_date(self.job.dataset, partial(self.once, step), items))
-        return [item for onward, _ in pairs for item in onward], [
-            item for _, aside in pairs for item in aside
-        ]
+        onward = [item for some, _ in pairs for item in some]
+        return onward, [item for _, aside in pairs for item in aside]
 
     def read(self, label: str, batches: list[list[Piece]]) -> list[FileDigest]:
         if not batches:

@@ -14,7 +14,7 @@ from sdsum.input.reading import FileDigest, PickledWhole, Piece, read_pieces
 from sdsum.input.spill import BATCH_BYTES
 from sdsum.run.job import Job
 from sdsum.run.offers import publish_dates
-from sdsum.run.summarizing import summarize_dates
+from sdsum.run.summarizing import PlannedRecords, summarize_dates
 from sdsum.run.totals import RunTotals
 from sdsum.storage.models import ModelLocation
 from sdsum_core.errors import SdsumError
@@ -52,11 +52,13 @@ class SummarizeAndPublish(beam.PTransform):
     model: ModelLocation
 
     def expand(self, batches: beam.PCollection) -> beam.PCollection:
-        return (
-            batches
-            | "Summarize" >> beam.Map(summarize_dates, self.job, side_input(batches.pipeline, self.model))
-            | "Publish" >> beam.Map(publish_dates, self.job)
-        )
+        model = side_input(batches.pipeline, self.model)
+        return batches | "Summarize and publish" >> beam.Map(_summarize_and_publish, self.job, model)
+
+
+def _summarize_and_publish(dates: Sequence[PlannedRecords], job: Job, model: ModelLocation) -> RunTotals:
+    """One step, since Beam would pickle what passed between two just to gauge its size."""
+    return publish_dates(summarize_dates(dates, job, model), job)
 
 
 def forked(

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -31,10 +31,10 @@ type PlannedRecords = tuple[DatePlan, list[DateRecords]]
 
 @dataclass(frozen=True)
 class Summarized:
-    """A batch in few objects, since Beam pickles some elements just to gauge their size."""
+    """A batch of dates, summarised and ready to publish."""
 
     plans: list[DatePlan]
-    grouped: Grouped  # without the text of its sentences
+    grouped: Grouped
     rows: pa.Table  # one for each of its stories, or none in a dry run
     contents: dict[str, FileContents]  # of the files that `ingest` wrote, by path
     redactions: list[Redaction]
@@ -56,9 +56,8 @@ def summarize_dates(dates: Sequence[PlannedRecords], job: Job, model: ModelLocat
     rows, totals = SCHEMA.empty_table(), RunTotals()
     if not job.dry_run:
         rows, totals = summarize_grouped(grouped, job.settings, model)
-    slim = replace(grouped, sentences=grouped.sentences.select(["fingerprint", *_DETAILS]))
     totals = RunTotals.total([totals, RunTotals({"dates_deferred": len(dates) - len(plans)})])
-    return Summarized(plans, slim, rows, contents, redactions, model, totals)
+    return Summarized(plans, grouped, rows, contents, redactions, model, totals)
 
 
 def summarize_grouped(
