@@ -1,7 +1,7 @@
 """`_catalog.arrow`: the digest that each input file had when it was last read. It is only a cache."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -11,6 +11,7 @@ from sdsum.dataset.layout import Dataset
 from sdsum.input.files import Source
 from sdsum.input.options import Fields
 from sdsum.input.reading import FileDigest
+from sdsum.input.records import RecordType
 
 _NAME = "_catalog.arrow"
 _DECODING = 2  # raise it when the same file would be decoded to other records
@@ -58,6 +59,14 @@ class DigestCache:
     def last_totals(self, path: str) -> bytes:
         """Return what the file held when it was last sound, or no bytes if it never was."""
         return self.entries[path].totals if path in self.entries else b""
+
+    def totals_of_missing(self, kind: RecordType, present: Container[str]) -> bytes:
+        """Return what the files of this kind held that were once read and are not present now."""
+        return b"".join(
+            entry.totals
+            for path, entry in self.entries.items()
+            if path not in present and entry.stamp.split(" ")[1:2] == [kind.name]
+        )
 
     def record(self, files: Sequence[FileDigest], covers: Callable[[str], bool]) -> None:
         """Store these digests, and forget other covered files. Runs at once may lose each other's entries."""

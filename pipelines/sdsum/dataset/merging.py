@@ -79,7 +79,10 @@ def _corrects_channel(old: Provenance, new: Provenance, rules: Rules) -> bool:
 
 
 def _is_fragment(old: Provenance, new: Provenance) -> bool:
-    return new.revision == old.revision and not old.incomplete and (new.incomplete or new.is_part_of(old))
+    """Return whether the offer is only a part of the stored, complete story."""
+    if new.revision != old.revision or old.incomplete or old.is_part_of(new):
+        return False
+    return new.incomplete or new.is_part_of(old)
 
 
 def _renamed(stored: Mapping[str, Provenance], offered: Mapping[str, Provenance]) -> set[str]:

@@ -35,7 +35,7 @@ class Choices(NamedTuple):
     @property
     def name_a_setting(self) -> bool:
         named = (self.model, self.method, self.vectors, self.limit, self.rouge_unit, self.fields.timezone)
-        return any(named)
+        return any(named) or self.transcripts is not None
 
 
 class Pending(NamedTuple):
@@ -74,6 +74,13 @@ class Decision:
     model: ModelLocation
     before: StoredSettings | None
     version: str | None
+
+    @property
+    def changes_settings(self) -> bool:
+        old, new = self.before, self.settings
+        return old is not None and (
+            (old.rows, old.fields) != (new.rows, new.fields) or bool(old.references and not new.references)
+        )
 
 
 def read_settings(dataset: Dataset) -> tuple[StoredSettings | None, str | None]:

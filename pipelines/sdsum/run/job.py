@@ -46,6 +46,7 @@ class Job:
     settings: RowSettings
     choices: Choices
     force: bool
+    accepts_parts: bool  # whether `force` was given for that, and not to change a setting
     prune: bool
     dry_run: bool
     at_rest: tuple[Source, ...] | None = None  # the files to read, if a watch has listed them
@@ -104,6 +105,7 @@ def begin(request: Request) -> tuple[Job, ModelLocation]:
         settings=decision.settings.rows,
         choices=request.choices,
         force=request.force,
+        accepts_parts=request.force and not decision.changes_settings,
         prune=request.prune,
         dry_run=request.dry_run,
     )

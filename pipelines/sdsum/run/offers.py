@@ -6,7 +6,7 @@ from functools import cache
 from sdsum.dataset.merging import Rules
 from sdsum.dataset.partition import Partition, Receipt
 from sdsum.dataset.provenance import Provenance
-from sdsum.dataset.row_settings import keys_of, summary_settings
+from sdsum.dataset.row_settings import keys_of
 from sdsum.dataset.withdrawals import file_name
 from sdsum.input.date_records import date_of
 from sdsum.input.faults import Reject
@@ -44,8 +44,7 @@ def _offers(batch: Summarized, job: Job) -> Iterator[Offer]:
         withdrawals = sorted({redaction.withdrawal for redaction in redactions})
         receipt = Receipt(0, [], unmatched, None, settings.transcripts, settings.keys, withdrawals)
         receipts = {receipt_key(job, plan.input.digest): receipt} if plan.input.digest else {}
-        # A date that has other references has lost this story's on purpose, unless their file is damaged.
-        keeps_scores = job.keeps_scores and bool(plan.lost_references or not plan.input.references)
+        keeps_scores = job.keeps_scores and plan.lacks_references
         yield Offer(
             day,
             Partition(batch.rows[stories], dict(provenance[stories]), receipts, about),
@@ -75,9 +74,8 @@ def _rules(job: Job, plan: DatePlan, ingested: Mapping[str, FileContents]) -> Ru
 
     def yields_to_part(row: Provenance) -> bool:
         """Return whether `--force` was given for this, and not to put the row on a new setting."""
-        is_on_other_settings = summary_settings(row.settings) != summary_settings(job.settings.text)
-        changes_setting = job.choices.name_a_setting and is_on_other_settings
-        return job.force and not changes_setting and keys_of(row.settings) == job.settings.keys
+        changes_setting = job.choices.name_a_setting and row.settings != job.settings.text
+        return job.accepts_parts and not changes_setting and keys_of(row.settings) == job.settings.keys
 
     return Rules(
         is_superseded,

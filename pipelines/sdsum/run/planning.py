@@ -28,6 +28,12 @@ class DatePlan(NamedTuple):
     lost_references: int = 0  # the digest of references that the date had until their file was damaged
     prune: bool = False
     unsound: frozenset[str] = frozenset()  # the run's files that were not wholly usable
+    references_gone: bool = False  # whether a file that had references of the date is no longer there
+
+    @property
+    def lacks_references(self) -> bool:
+        """Whether references may be missing by accident, and not because someone deleted them."""
+        return self.references_gone or bool(self.lost_references) or not self.input.references
 
     @property
     def day(self) -> int:
@@ -79,13 +85,15 @@ def plan_dates(
     prunable = {day for day in stored if day in wanted} if job.prune else set()
     prunable -= {day_of(reject.broadcast_date) for reject in too_large if reject.broadcast_date}
     in_doubt = _dates_in_doubt(unsound, cached, prunable)
+    pruned = prunable - in_doubt
     held = {date.day: date for date in dates}
-    inputs |= {day: held.get(day, DateInput(day)) for day in prunable - in_doubt}
+    inputs |= {day: held.get(day, DateInput(day)) for day in pruned}
 
     lost = add_up(cached.last_totals(f.path) for f in files if f.fault and f.source.kind == REFERENCES)
     lost_digests, paths = dict(lost[["day", "digest"]].tolist()), frozenset(file.path for file in unsound)
+    gone = set(days_of(cached.totals_of_missing(REFERENCES, {file.path for file in files})))
     plans = [
-        DatePlan(inputs[day], lost_digests.get(day, 0), day in prunable and day not in in_doubt, paths)
+        DatePlan(inputs[day], lost_digests.get(day, 0), day in pruned, paths, day in gone)
         for day in sorted(inputs)
     ]
     unmatched = [date for date in storyless if date.references]

@@ -52,7 +52,7 @@ def lines_of(report: Report) -> Iterator[str]:
     if counts["stories_scores_kept"]:
         yield f"Kept the scores of {stories('scores_kept')} whose references are gone; --force removes them."
     if counts["stories_unscored"]:
-        yield f"Removed the scores of {stories('unscored')} that no longer have a reference."
+        yield f"Removed the scores of {stories('unscored')} whose references were removed."
     for difference, old in report["old_rows"].items():
         when = (
             old["first"] if old["dates"] == 1 else f"{old['dates']:,} dates, {old['first']} to {old['last']}"
@@ -65,13 +65,9 @@ def lines_of(report: Report) -> Iterator[str]:
         yield f"Mean F1 of {stories('scored')}: {means} ({report['rouge_signature']})."
     if counts["stories_trained_on"]:
         yield f"Left out of the mean ROUGE: {stories('trained_on')} that the model was trained on."
-    ending = (
-        "Stopped after"
-        if report["status"] == "stopped"
-        else "Dry run, nothing written, in"
-        if dry_run
-        else "Done in"
-    )
+    ending = "Stopped after" if report["status"] == "stopped" else "Done in"
+    if dry_run:
+        ending = "Dry run, nothing written, in"
     yield f"{ending} {report['seconds']:.1f} s: {report['output']}"
 
 

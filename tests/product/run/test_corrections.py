@@ -207,3 +207,30 @@ def test_a_description_without_its_id_is_named(archive):
     archive.run()
     (archive.output / "_dataset.json").write_text('{"format": 2}')
     assert "_dataset.json: damaged" in archive.run(status=1)
+
+
+@pytest.mark.parametrize("change", [["--transcripts"], ["--field", "speaker="], ["--no-references"]])
+def test_force_with_any_change_of_what_is_remembered_lets_no_fragment_in(archive, change):
+    archive.add("a.avro", story("a"))
+    archive.run("--references", write_avro(archive.root / "references.avro", [reference("a")], REFERENCE))
+    archive.add("a.avro", story("a")[:2])
+    assert "only a part" in archive.run("--force", *change, status=3, method=None)
+    archive.run("--force", method=None)
+    assert archive.rows()["a"]["sentence_count"] == 2
+
+
+def test_the_stored_story_and_more_is_no_fragment_though_it_has_a_hole(archive):
+    archive.add("a.avro", story("a")[:2])
+    archive.run()
+    archive.add("b.avro", story("a")[3:])
+    archive.run()
+    assert (archive.rows()["a"]["sentence_count"], archive.rows()["a"]["flags"]) == (3, ["incomplete"])
+
+
+def test_scores_outlast_their_file_when_the_next_one_has_the_same_date(archive):
+    archive.add("a.avro", story("a"), story("b"))
+    for name in "ab":
+        path = write_avro(archive.root / f"{name}.avro", [reference(name)], REFERENCE)
+        archive.run("--references", path)
+        path.unlink()
+    assert all(row["rouge_1_f"] for row in archive.rows().values())
