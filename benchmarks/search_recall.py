@@ -33,7 +33,9 @@ from sdsum.search.queries import MAX_HITS, MAX_QUERY_CHARS, Query
 
 EACH = 100
 REFERENCES = 300
-TARGET = 0.98
+TARGET = 0.98  # of all holders, and of each query's on average
+_LATIN = "[0-9A-Za-zÀ-ɏ０-９Ａ-Ｚａ-ｚ]"
+_WITHIN_WORD = re.compile(rf"(?<={_LATIN}){_LATIN}|(?<=\d)[.,]\d|(?<=\d[.,])\d")
 
 type Story = tuple[str, str]
 type Engine = Callable[[Query], list[Hit]]
@@ -49,7 +51,10 @@ def texts_in(folder: Path) -> dict[Story, list[str]]:
 
 
 def draw_queries(sentences: list[str], seed: int = 0) -> list[str]:
-    """Return names of people, places and bodies, and then runs of 4 to 10 characters."""
+    """Return names of people, places and bodies, and then runs of 4 to 10 characters.
+
+    A run may cut a Chinese word or numeral, but not a Latin word or a number in digits.
+    """
     draw = random.Random(seed)
     names: dict[str, None] = {}
     while len(names) < EACH:
@@ -60,7 +65,8 @@ def draw_queries(sentences: list[str], seed: int = 0) -> list[str]:
     while len(phrases) < EACH:
         sentence, length = draw.choice(sentences), draw.randint(4, 10)
         phrase = sentence[(start := draw.randrange(len(sentence))) : start + length]
-        if re.fullmatch(rf"\w{{{length}}}", phrase):
+        is_cut = any(_WITHIN_WORD.match(sentence, edge) for edge in (start, start + length))
+        if re.fullmatch(rf"\w{{{length}}}", phrase) and not is_cut:
             phrases[phrase] = None
     return [*names, *phrases]
 
@@ -124,7 +130,7 @@ def main() -> None:
         own = sum(story in map(story_of, engine(query)) for story, query in asked) / len(references)
         shares = [f"{found[0]:.1%} ({found[1]:.1%})" for found in (plain, quoted)]
         rows.append([name, *shares, quoted[2], f"{own:.1%}"])
-        lowest.append(min(plain[0], quoted[0]))
+        lowest.append(min(*plain[:2], *quoted[:2]))
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CACHE_HOME"], dataset = folder, Path(folder, "summaries")

@@ -9,10 +9,10 @@ from itertools import accumulate
 
 import numpy as np
 
+from sdsum.search.numerals import TWOS, Spellings
 from sdsum.search.queries import Phrase
-from sdsum.search.terms import BREAK, STEM_MARK, WORD, is_character, word_terms
+from sdsum.search.terms import BREAK, STEM_MARK, WORD, can_break, word_terms
 from sdsum_core.text.folding import Folded, fold_all
-from sdsum_core.text.numbers import with_digits
 
 type Span = tuple[int, int]
 
@@ -35,7 +35,7 @@ class Texts:
         if phrase not in self._found:
             texts, found = list(self._texts), defaultdict(list)
             starts = [0, *accumulate(len(text) + 1 for text in texts)]
-            has_number = any(term[0].isdecimal() or term == "%" for term in phrase)
+            has_number = any(term[0].isdecimal() or term in TWOS or term == "%" for term in phrase)
             for form in (self._written, self._digits) if has_number else (self._written,):
                 for start, end in form.spans(phrase):
                     row = bisect_right(starts, start) - 1
@@ -49,7 +49,7 @@ class Texts:
 
     @cached_property
     def _digits(self) -> _Form:
-        return _Form(with_digits(self._written.folded, every=True))
+        return _Form(Spellings.of(self._written.folded).digits)
 
 
 class _Form:
@@ -82,10 +82,10 @@ class _Form:
                 if not (found := _NEXT_TERM.match(self.folded.string, place)):
                     return None
                 marks, number, word, other = found.groups()
-                is_break = bool(marks) and marks[0] != " "
                 if term not in (word_terms(word) if word else (number, other)):
                     return None
-                if not is_break if previous == BREAK else is_break and is_character(previous):
+                is_parted = bool(marks) and marks[0] != " "
+                if is_parted != (previous == BREAK) and (not is_parted or can_break(previous, term)):
                     return None
                 place = found.end()
             previous = term

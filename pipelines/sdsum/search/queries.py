@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from sdsum.search.terms import BREAK, STEM_MARK, both_forms, is_character, lines_of, terms_of
+from sdsum.search.numerals import LONE_TERMS, spellings, with_other_twos
+from sdsum.search.terms import BREAK, STEM_MARK, is_character, terms_of
 from sdsum_core.errors import UsageError
 
 MAX_QUERY_CHARS = 1000  # OpenSearch takes 1,024 terms, and each Chinese character starts one
@@ -82,17 +83,20 @@ def _split(text: str) -> Iterator[str]:
 
 
 def _in_digits(texts: Sequence[str]) -> list[str]:
-    return lines_of(both_forms(texts)[1])
+    return [digits for _, _, digits in spellings(texts)]
 
 
 def _word(text: str, quoted: bool) -> Word:
-    lines = [form.line(0) for form in both_forms([text])]
+    lines = list(next(spellings([text])))
     lines += [line.replace(" ", ",") for line in lines]  # a space stands for nothing, or for a mark
     phrases = [tuple(line.strip(f" {BREAK}").split()) for line in terms_of(lines)]
-    written, digits = phrases[:2]
-    forms = (phrase if quoted else _in_any_inflection(phrase) for phrase in phrases if phrase)
-    # Of the form with digits, only long numbers count as parts, or 三峡 would find every 3.
-    parts = [*_parts(written), *((term,) for term in digits if term[0].isdecimal() and len(term) > 1)]
+    written, lone, digits = phrases[:3]
+    spelt = (other for phrase in phrases if phrase for other in with_other_twos(phrase))
+    forms = (phrase if quoted else _in_any_inflection(phrase) for phrase in spelt)
+    # A lone numeral is indexed as a digit, but stays paired with its neighbours, or 三峡 would find every 3.
+    as_indexed = {numeral: term for numeral, term in LONE_TERMS.items() if numeral not in lone}
+    parts = [tuple(as_indexed.get(term, term) for term in part) for part in _parts(written)]
+    parts += [(term,) for term in digits if term[0].isdecimal() and len(term) > 1]
     return Word(text, tuple(dict.fromkeys(forms)), tuple(dict.fromkeys(parts)), quoted)
 
 

@@ -13,21 +13,22 @@ from itertools import pairwise
 import numpy as np
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-from sdsum_core.text.folding import Folded, decoded, encoded, fold_all
-from sdsum_core.text.numbers import with_digits
+from sdsum.search.numerals import needs_written, spellings
+from sdsum_core.arrays import Ints
+from sdsum_core.text.folding import decoded, encoded
 from sdsum_core.text.script import UNSPACED
 
 # Raise this whenever the same text gives other terms, so that every index is filled again.
-VERSION = 1
+VERSION = 2
 STEM_MARK = "*"
-BREAK = "|"  # the term for the end of a sentence, and for any mark but a space after a Han character
+# The term for the end of a sentence, and for any mark but a space that follows a Han character, or that parts
+# a number from a Han character or from another number.
+BREAK = "|"
 SEPARATOR = "\x1e"  # in a text, this makes a BREAK in any script
 
 _CHARACTERS = UNSPACED + "〇-〇"
 WORD = re.compile(rf"[^\W\d_{_CHARACTERS}]+")
 _LONGEST_WORD = 64  # OpenSearch would cut a term of over 255 characters in two
-_NUMERALS = "零〇一二两三四五六七八九十"
-_NUMERAL_IN_NUMBER = re.compile(rf"[{_NUMERALS}](?:[{_NUMERALS}0-9点]|(?<=[0-9].))")
 
 _without_accents = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.ascii_fold()).build().analyze
 _stemmed = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")).build().analyze
@@ -41,19 +42,14 @@ for _kind, _members in ((_SPACE, " "), (_MARK, "・"), (_SIGN, "%\n"), (_DIGIT, 
     _KINDS[encoded(_members)] = _kind
 
 
-def both_forms(texts: Sequence[str]) -> tuple[Folded, Folded]:
-    """Return the texts in one width, case and script: as they are, and with every number in plain digits."""
-    written = fold_all(texts)
-    return written, with_digits(written, every=True)
-
-
-def lines_of(folded: Folded) -> list[str]:
-    return folded.string.split("\n")[:-1]
-
-
 def is_character(term: str) -> bool:
     """Return whether a term is one character of a script that is written without spaces."""
     return len(term) == 1 and bool(_KINDS[ord(term)] == _CHARACTER)
+
+
+def can_break(first: str, second: str) -> bool:
+    """Return whether a mark between these terms makes a BREAK."""
+    return is_character(first) or (first[:1].isdecimal() and (is_character(second) or second[0].isdecimal()))
 
 
 @lru_cache(maxsize=10_000)
@@ -74,8 +70,7 @@ def terms_of(lines: Sequence[str]) -> list[str]:
     # A space goes before each character, except within a word or a number.
     spaced = np.full((len(codes), 2), ord(" "), np.uint32)
     np.copyto(spaced[:, 1], codes, where=kinds > _SPACE)
-    breaks = ((kinds == _MARK) & (before == _CHARACTER)) | (codes == ord(SEPARATOR))
-    spaced[np.flatnonzero(breaks), 1] = ord(BREAK)
+    spaced[_breaks(codes, kinds, before), 1] = ord(BREAK)
     within = np.flatnonzero((kinds == before) & (kinds >= _DIGIT))
     text = decoded(np.delete(spaced.ravel(), 2 * within))
 
@@ -86,22 +81,25 @@ def terms_of(lines: Sequence[str]) -> list[str]:
     return "".join(pieces).split("\n")[:-1]
 
 
+def _breaks(codes: Ints, kinds: Ints, before: Ints) -> Ints:
+    """Return the places of the marks that make a BREAK."""
+    marks = np.flatnonzero(kinds == _MARK)
+    resumes = np.flatnonzero((kinds > _SPACE) & (before <= _SPACE))
+    after, before = kinds[resumes[np.searchsorted(resumes, marks)]], before[marks]
+    ends_number = (before == _DIGIT) & ((after == _CHARACTER) | (after == _DIGIT))
+    return marks[(before == _CHARACTER) | ends_number | (codes[marks] == ord(SEPARATOR))]
+
+
 @lru_cache(maxsize=200_000)
 def _spaced_terms(spaced_word: str) -> str:
     return " " + " ".join(word_terms(spaced_word.lstrip()))
 
 
 def sentence_terms(sentences: Sequence[str]) -> list[str]:
-    """Return the terms of each sentence with its numbers in digits and, where needed, as written too.
-
-    A query is looked for in both forms. So a lone numeral needs only its digit, but the digits of a longer
-    number would hide the words that run into it, such as the 唯一 of 唯一一个 and the 万人 of 5万人.
-    """
-    pairs = zip(*map(lines_of, both_forms(sentences)), strict=True)
+    """Return the terms of each sentence with its numbers in digits and, where needed, as written too."""
     return terms_of(
-        [digits if _is_enough(digits, line) else f"{digits}{SEPARATOR}{line}" for line, digits in pairs]
+        [
+            f"{digits}{SEPARATOR}{written}" if needs_written(written, lone, digits) else digits
+            for written, lone, digits in spellings(sentences)
+        ]
     )
-
-
-def _is_enough(digits: str, written: str) -> bool:
-    return digits == written or (len(digits) == len(written) and not _NUMERAL_IN_NUMBER.search(written))

@@ -213,6 +213,35 @@ class TestEitherEngine:
             assert {hit["story_id"] for hit in hits} == holding
             assert all(phrase in re.sub("，+", "，", m["text"]) for hit in hits for m in hit["moments"])
 
+    @pytest.mark.parametrize(
+        ("text", "found", "not_found"),
+        [
+            ("第一百五十届三星杯。", "五十 150届 百五十届三星 3星杯", "50 15 5届"),
+            ("十九龙舟，第张三丰。", "九龙 19龙舟 张三丰", "9龙"),
+            ("三点五分有一场。", "三点五 五分有一场 1场", "3.5"),
+            ("是其中之一，三个都是。", "一，三个 之一 3个", "一三个"),
+            ("两手抓，两天。", "两手 2天", "二手 二天"),
+            ("第二天买二手车。", "二手 第2天", "两手 两天"),
+            ("2月有2家。", "二月有两家 两家", "12月"),
+            ("统一，发展第三，五国。", "统一，发展 第三，五国", "统一发展 第3五国"),
+            ("统一发展。", "统一发展", "统一，发展"),
+        ],
+    )
+    def test_numerals_in_words_and_at_a_phrases_edge(self, engine_of, text, found, not_found):
+        engine = engine_of({MAY_1: [spoken("a", text)]})
+        for phrase in found.split():
+            assert [m["text"] for hit in engine.hits(f'"{phrase}"') for m in hit["moments"]] == [text], phrase
+        assert [phrase for phrase in not_found.split() if engine.found(f'"{phrase}"')] == []
+
+    def test_pairs_with_a_numeral_match_in_part_and_rank(self, engine_of):
+        stories = [
+            spoken("once", "三星很好。", "别的事。"),
+            spoken("twice", "三星，三星。"),
+            spoken("no", "3人"),
+        ]
+        engine = engine_of({MAY_1: stories})
+        assert engine.found("三星") == engine.found("三星手机") == ["twice", "once"]
+
     def test_corrected_and_pruned_stories_are_followed(self, engine_of):
         engine = engine_of({day: [spoken("a", "港口关闭。"), spoken("b", "港口开放。")] for day in NEWS})
         assert len(engine.found("港口")) == 6

@@ -49,3 +49,14 @@ def test_any_query_gives_marks_that_are_in_order_and_within_the_text(query, text
         spans = Hit(Query(query), {"transcript": [{"text": text}]}).spans(text)
         edges = [edge for span in spans for edge in span]
         assert edges == sorted(set(edges)) and all(0 <= edge <= len(text) for edge in edges)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text("一二两五零十百万点分之个，", min_size=1, max_size=8), st.data())
+def test_any_part_of_a_sentence_is_among_its_terms_and_is_marked(text, data):
+    start = data.draw(st.integers(0, len(text) - 1))
+    part = text[start : data.draw(st.integers(start + 1, len(text)))]
+    indexed = " ".join(sentence_terms([text])[0].split())
+    for word in Query(f'"{part}"').words:
+        assert any(f" {' '.join(form)} " in f" {indexed} " for form in word.forms)
+        assert marked(f'"{part}"', text)

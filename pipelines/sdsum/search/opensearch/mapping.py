@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain, product
 from typing import Any
 
-from sdsum.search.terms import lines_of
+from sdsum.search.numerals import lines_of
 from sdsum_core.errors import UsageError
 from sdsum_core.text.folding import PAIRS, fold_all
 from sdsum_core.text.script import HAN_RANGES
