@@ -21,7 +21,7 @@ BOOKKEEPING = ("dataset", "stamp", "terms")
 
 _COLUMNS = [name for name in SCHEMA.names if not name.startswith("rouge_")]
 _MAX_ID_BYTES = 512
-_WORDS_AT_ONCE = 150_000  # enough to pay for the calls to numpy, and few enough for the processor's cache
+_WORDS_AT_ONCE = 40_000  # enough to pay for the calls to numpy, and few enough for the processor's cache
 
 
 class Source(NamedTuple):

@@ -27,7 +27,8 @@ _MOST_MIXES = 9  # enough for a phrase with two of them
 _NUMERAL = re.compile(f"[{''.join(LONE_TERMS)}]")
 _LONE_CODES = np.zeros(0x110000, np.uint16)
 _LONE_CODES[encoded("".join(LONE_TERMS))] = encoded("".join(LONE_TERMS.values()))
-_IN_NUMBERS = encoded("".join(LONE_TERMS) + "十百千万亿点之.0123456789")
+_IS_IN_NUMBERS = np.zeros(0x110000, bool)
+_IS_IN_NUMBERS[encoded("".join(LONE_TERMS) + "十百千万亿点之.0123456789")] = True
 
 
 class Spellings(NamedTuple):
@@ -41,7 +42,7 @@ class Spellings(NamedTuple):
     def of(cls, written: Folded) -> Self:
         codes = written.codes.copy()
         places = np.flatnonzero(_LONE_CODES.take(codes) > 0)
-        places = places[~np.isin(codes[[places - 1, places + 1]], _IN_NUMBERS).any(axis=0)]
+        places = places[~(_IS_IN_NUMBERS[codes[places - 1]] | _IS_IN_NUMBERS[codes[places + 1]])]
         codes[places] = _LONE_CODES[codes[places]]
         lone = written.with_codes(codes) if len(places) else written
         return cls(written, lone, with_digits(lone, every=True))

@@ -68,7 +68,8 @@ def to_query(clause: Clause) -> Query:
         case "term":
             return Query.term_query(SCHEMA, field, value, "freq")
         case "terms":
-            return Query.term_set_query(SCHEMA, field, value)
+            # tantivy's own query for a set first lists every story that has one of the terms.
+            return _boolean({"should": [{"term": {field: term}} for term in value]})
         case "match_phrase":
             return Query.phrase_query(SCHEMA, field, value.split())
         case "range":
