@@ -20,6 +20,13 @@ _DEFINITION = json.loads((files("sdsum") / "schemas" / "sentence.avsc").read_byt
 _SCHEMA = fastavro.parse_schema(_DEFINITION)
 EMPTY_RECORD: Record = {field["name"]: field.get("default") for field in _DEFINITION["fields"]}
 BATCH_RECORDS = 10_000
+_NULL = ("null", None)
+# Each optional field, and the name of its type when it is not null.
+_OPTIONAL = [
+    (field["name"], kind[1]["type"] if isinstance(kind[1], dict) else kind[1])
+    for field in _DEFINITION["fields"]
+    if isinstance(kind := field["type"], list)
+]
 
 
 class Packed:
@@ -40,8 +47,15 @@ class Packed:
 
 def to_avro(records: Iterable[Record], metadata: dict[str, str]) -> bytes:
     content = io.BytesIO()
-    fastavro.writer(content, _SCHEMA, records, "deflate", metadata=metadata)
+    fastavro.writer(content, _SCHEMA, map(_with_types_named, records), "deflate", metadata=metadata)
     return content.getvalue()
+
+
+def _with_types_named(record: Record) -> Record:
+    """Return the record with each optional value's type beside it, which saves fastavro trying them all."""
+    return record | {
+        name: _NULL if (value := record[name]) is None else (kind, value) for name, kind in _OPTIONAL
+    }
 
 
 def read_records(paths: Iterable[str]) -> Iterator[Record]:
