@@ -33,12 +33,12 @@ def test_a_page_runs(page, tmp_path):
 
 
 def test_the_readme_shows_a_real_result(tmp_path):
-    sdsum, bulletin = [sys.executable, "-m", "sdsum"], ROOT / "examples/bulletin"
-    inputs = [bulletin / "sentences", "--references", bulletin / "references.csv"]
-    subprocess.run([*sdsum, "summarize", *inputs, "--output", tmp_path], check=True)
-    shown = subprocess.check_output([*sdsum, "show", tmp_path], text=True)
+    sdsum, archive, dataset = [sys.executable, "-m", "sdsum"], tmp_path / "archive", tmp_path / "dataset"
+    subprocess.run([*sdsum, "ingest", ROOT / "examples/broadcasts", "--output", archive], check=True)
+    subprocess.run([*sdsum, "summarize", archive, "--output", dataset], check=True)
+    shown = subprocess.check_output([*sdsum, "show", dataset], text=True)
     quoted = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    assert set(quoted.splitlines()) <= set(shown.splitlines())
+    assert set(quoted.splitlines()) - {"  …"} <= set(shown.splitlines())
 
 
 @pytest.mark.parametrize("page", [*PAGES, *ROOT.glob("[de][ex]*/*/README.md")], ids=lambda page: page.name)
