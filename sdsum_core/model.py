@@ -80,8 +80,8 @@ class Model:
     def segmenter(self) -> Segmenter:
         from sdsum_core.text.segmenting import Segmenter  # it loads numba, which ingest does without
 
-        # Models of format 1 name no folding.
-        return Segmenter(**{"folding": 1} | self._manifest.parts["segmenter"])
+        format_1: dict[str, Any] = {"folding": 1}  # whose models name none
+        return Segmenter(**format_1 | self._manifest.parts["segmenter"])
 
     def settings(
         self,

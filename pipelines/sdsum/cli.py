@@ -29,9 +29,8 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the output goes to `head`
-        except click.ClickException as error:
-            error.message = printable(error.message)
-            raise
+        except click.UsageError as error:
+            raise click.UsageError(printable(error.format_message()), error.ctx) from None
         except (SdsumError, OSError) as error:
             note(f"Error: {error}")
             ctx.exit(2 if isinstance(error, UsageError) else 1)

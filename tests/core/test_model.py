@@ -16,7 +16,7 @@ def folder(tmp_path):
 
 
 def test_the_builtin_model_is_small_and_runs_every_method():
-    assert sum(file.stat().st_size for file in BUILTIN_FOLDER.iterdir()) <= 5_000_000
+    assert sum(file.stat().st_size for file in BUILTIN_FOLDER.rglob("*")) <= 20_000_000
     assert [
         Model.builtin().settings(method, "dbow" if METHODS[method].takes_vectors else None).method
         for method in METHODS

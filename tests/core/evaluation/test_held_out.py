@@ -49,8 +49,8 @@ def test_scores_are_those_that_summarize_gives(model, limit, unit):
 
     found = evaluate([stories], model, ["mrle", "dpc:dbow"], Limit.given(**limit), unit)
 
-    for label, method in (("mrle", "mrle"), ("dpc:dbow", "dpc")):
-        summarizer = Summarizer(model, method=method, vectors="dbow", rouge_unit=unit, **limit)
+    for label, method, vectors in (("mrle", "mrle", None), ("dpc:dbow", "dpc", "dbow")):
+        summarizer = Summarizer(model, method=method, vectors=vectors, rouge_unit=unit, **limit)
         summaries, result = summarizer.summarize_stories(stories), found.results[label]
         scores = np.column_stack([result.f1[f"rouge_{metric}"] for metric in "12l"])
         assert scores == pytest.approx(summaries.rouge[:, 2::3])
