@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from sdsum.commands.process import tuned
 from sdsum.console import counted, note
 from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, check_destinations
 from sdsum_core.errors import UsageError
@@ -30,6 +31,7 @@ MAX_FAULTS_NAMED = 20
     is_flag=True,
     help="Replace another dataset's stories of the same date and id, and delete even if most dates are gone.",
 )
+@tuned()
 def index(
     folder: str, url: str | None, bulk_file: str | None, settings: bool, local: bool, name: str, force: bool
 ) -> None:
@@ -83,9 +85,13 @@ def _export(dataset: Dataset, name: str, bulk_file: str) -> None:
         click.echo(f"Before loading it, create the index '{name}' from {settings_file(Path(bulk_file))}.")
 
 
-def _print_report(report: SyncReport, index_name: str) -> None:
-    for fault in report.faults[:MAX_FAULTS_NAMED]:
+def name_faults(faults: list[str]) -> None:
+    for fault in faults[:MAX_FAULTS_NAMED]:
         note(fault)
+
+
+def _print_report(report: SyncReport, index_name: str) -> None:
+    name_faults(report.faults)
     click.echo(
         f"{index_name}: {counted(report.sent, 'story', 'stories')} sent, {report.deleted:,} deleted; "
         f"{counted(report.changed_dates, 'date')} changed, {report.unchanged_dates:,} unchanged."

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sdsum.commands.index import MAX_FAULTS_NAMED
+from sdsum.commands.index import name_faults
 from sdsum.commands.options import DATE
+from sdsum.commands.process import tuned
 from sdsum.console import counted, note
 from sdsum_core.errors import UsageError
 from sdsum_core.stories.segments import KINDS
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     "--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, metavar="N", help="Most hits."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the hits as a JSON list.")
+@tuned()
 def search(
     arguments: tuple[str, ...],
     url: str | None,
@@ -95,28 +97,29 @@ def _search_server(url: str, index: str, query: Query, as_json: bool) -> None:
 
 def _search_dataset(folder: str, query: Query, as_json: bool) -> None:
     from sdsum.dataset.layout import Dataset
+    from sdsum.search.documents import stores_transcripts
     from sdsum.search.local.searcher import Searcher
 
     dataset = Dataset.open(folder)
     searcher = Searcher(dataset)
     snapshot = searcher.refresh()
+    if not snapshot.tokens:
+        note(f"{dataset.root} holds no summaries; `sdsum summarize` writes them.")
     results = searcher.search(query)
     _print(results.hits, as_json)
     if not as_json and results.total > len(results.hits):
         whole = f" ({results.complete:,} with every word)" if 0 < results.complete < results.total else ""
         note(f"That is the best {query.limit:,} of {results.total:,} stories{whole}; --limit shows more.")
-    if not as_json and not results.hits:
+    if not as_json and not results.hits and snapshot.tokens:
         _explain_no_hits(query, lambda wider: searcher.search(wider).hits)
         _name_unknown("channel", query.channels, snapshot.channels)
         _name_unknown("programme", query.programmes, snapshot.programmes)
-        description, _ = dataset.description()
-        if description and not description.get("settings", {}).get("transcripts"):
+        if not stores_transcripts(dataset):
             note(
                 "Only titles, summaries and keywords were searched: `summarize --transcripts` adds the rest."
             )
     if faults := snapshot.report.faults:
-        for fault in faults[:MAX_FAULTS_NAMED]:
-            note(fault)
+        name_faults(faults)
         note(f"Not searched: {counted(len(faults), 'date')}.")
         raise click.exceptions.Exit(3)
 
@@ -140,6 +143,6 @@ def _print(hits: list[Hit], as_json: bool) -> None:
 
 
 def _explain_no_hits(query: Query, find_hits: Callable[[Query], list[Hit]]) -> None:
-    note("No story matches.")
+    note("No story matches." if query.words else "No story matches: marks and emoji are not searched for.")
     if query.kinds and find_hits(replace(query, kinds=(), limit=1)):
         note("Parts of another kind do, such as headlines or adverts; --all-kinds shows them.")

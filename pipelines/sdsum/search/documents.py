@@ -53,6 +53,11 @@ def read_documents(dataset: Dataset, identity: str, date: datetime.date, token: 
     return [{"broadcast_date": day, **row, **source} for row in table.to_pylist()]
 
 
+def stores_transcripts(dataset: Dataset) -> bool:
+    description, _ = dataset.description()
+    return bool((description or {}).get("settings", {}).get("transcripts"))
+
+
 def with_terms[T](items: Iterable[T], document_of: Callable[[T], Document | None]) -> Iterator[T]:
     """Yield the items once each one's document, if it has one, was given its `terms`."""
     batch: list[T] = []
@@ -88,6 +93,7 @@ def _add_terms(documents: Sequence[Document]) -> None:
 
 
 def _is_within(field: str, spoken: str) -> bool:
+    """Return whether each phrase of the field's terms is among the spoken ones."""
     return all(f"{piece.rstrip()} " in spoken for piece in field.split(terms.BREAK))
 
 
@@ -108,5 +114,5 @@ def name_key(name: str) -> str:
     return " ".join(fold(name).split())
 
 
-def shown(document: Document) -> Document:
+def without_bookkeeping(document: Document) -> Document:
     return {name: value for name, value in document.items() if name not in BOOKKEEPING}

@@ -11,7 +11,7 @@ import numpy as np
 
 from sdsum.search.numerals import TWOS, Spellings
 from sdsum.search.queries import Phrase
-from sdsum.search.terms import BREAK, STEM_MARK, WORD, can_break, word_terms
+from sdsum.search.terms import BREAK, SPACES, STEM_MARK, WORD, can_break, word_terms
 from sdsum_core.text.folding import Folded, fold_all
 
 type Span = tuple[int, int]
@@ -84,7 +84,7 @@ class _Form:
                 marks, number, word, other = found.groups()
                 if term not in (word_terms(word) if word else (number, other)):
                     return None
-                is_parted = bool(marks) and marks[0] != " "
+                is_parted = bool(marks) and marks[0] not in SPACES
                 if is_parted != (previous == BREAK) and (not is_parted or can_break(previous, term)):
                     return None
                 place = found.end()

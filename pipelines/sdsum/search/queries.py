@@ -15,8 +15,8 @@ from sdsum_core.errors import UsageError
 MAX_QUERY_CHARS = 1000  # OpenSearch takes 1,024 terms, and each Chinese character starts one
 MAX_HITS = 10_000
 _LONGEST_NUMBER = 12  # in words
-_QUOTED = re.compile('["＂]([^"＂]*)["＂]|“([^“”]*)”')
-_ENDING = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
+_QUOTED = re.compile('["＂“”]([^"＂“”]*)["＂“”]')  # keyboards often pair the curly ones wrongly
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b", re.IGNORECASE)
 
 
 type Phrase = tuple[str, ...]  # terms that must follow each other
@@ -56,9 +56,9 @@ class Query:
     def words(self) -> list[Word]:
         """The distinct words that can be searched for. Marks alone make none."""
         pieces = _QUOTED.split(self.text)
-        words = [_word(piece, quoted=True) for place, piece in enumerate(pieces) if place % 3 and piece]
-        for unquoted in pieces[::3]:
-            words += [_word(text, quoted=False) for text in _split(_ENDING.sub("", unquoted))]
+        words = [_word(piece, quoted=True) for piece in pieces[1::2]]
+        for unquoted in pieces[::2]:
+            words += [_word(text, quoted=False) for text in _split(_POSSESSIVE.sub("", unquoted))]
         return [word for word in dict.fromkeys(words) if word.forms]
 
     @cached_property

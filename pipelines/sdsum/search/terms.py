@@ -25,6 +25,7 @@ STEM_MARK = "*"
 # a number from a Han character or from another number.
 BREAK = "|"
 SEPARATOR = "\x1e"  # in a text, this makes a BREAK in any script
+SPACES = " \t\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"  # copied text often holds the invisible ones
 
 _CHARACTERS = UNSPACED + "〇-〇"
 WORD = re.compile(rf"[^\W\d_{_CHARACTERS}]+")
@@ -38,7 +39,7 @@ _KINDS = np.full(0x110000, _MARK, np.uint8)
 _KINDS[:0x10000][np.strings.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))] = _LETTER
 for _first, _last in re.findall("(.)-(.)", _CHARACTERS):
     _KINDS[ord(_first) : ord(_last) + 1] = _CHARACTER
-for _kind, _members in ((_SPACE, " "), (_MARK, "・"), (_SIGN, "%\n"), (_DIGIT, "0123456789")):
+for _kind, _members in ((_SPACE, SPACES), (_MARK, "・"), (_SIGN, "%\n"), (_DIGIT, "0123456789")):
     _KINDS[encoded(_members)] = _kind
 
 

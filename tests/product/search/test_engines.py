@@ -88,6 +88,9 @@ class TestEitherEngine:
             ("LIBRARY", "english"),
             ("cafe ai", "english mixed"),
             ("city's", "english"),
+            ('"台\u200b风明天"', "simplified"),
+            ("”明天台风”", ""),
+            ('“明天台风"', ""),
             ('"台风明天"', "simplified"),
             ('"颱風 明天"', "simplified"),
             ("“台风明天” 重建", "simplified"),
@@ -232,6 +235,10 @@ class TestEitherEngine:
         for phrase in found.split():
             assert [m["text"] for hit in engine.hits(f'"{phrase}"') for m in hit["moments"]] == [text], phrase
         assert [phrase for phrase in not_found.split() if engine.found(f'"{phrase}"')] == []
+
+    def test_a_contraction_is_not_its_first_part(self, engine_of):
+        engine = engine_of({MAY_1: [spoken("will-not", "They won’t."), row("win", "They won.")]})
+        assert [hit["story_id"] for hit in engine.hits("won't") if hit["score"] >= 1] == ["will-not"]
 
     def test_pairs_with_a_numeral_match_in_part_and_rank(self, engine_of):
         stories = [

@@ -165,6 +165,12 @@ def test_no_hits_are_explained(dataset):
     said = Engine(dataset).search("港口", "--channel", "radio 4", "--programme", "早報").stderr
     assert "No channel is named 'radio 4'; the dataset has Radio, tv." in said and "No programme" not in said
     assert "summarize --transcripts" in said
+    assert "emoji are not searched" in Engine(dataset).search("😀?").stderr
+
+
+def test_an_empty_dataset_is_named_as_such(tmp_path):
+    result = Engine(make_dataset(tmp_path / "empty", {})).search("港口")
+    assert result.stderr.endswith("holds no summaries; `sdsum summarize` writes them.\n")
 
 
 def test_a_cache_that_cannot_be_made_names_the_remedy(dataset):

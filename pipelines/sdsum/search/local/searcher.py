@@ -15,7 +15,7 @@ import tantivy
 from sdsum.console import note
 from sdsum.dataset.layout import Dataset
 from sdsum.search import clauses
-from sdsum.search.documents import shown
+from sdsum.search.documents import without_bookkeeping
 from sdsum.search.hits import Hit, hits_of
 from sdsum.search.local.cache import Cache
 from sdsum.search.local.index import LocalIndex, stored
@@ -167,7 +167,8 @@ def _search(snapshot: Snapshot, query: Query) -> Results:
         return Results([], 0, 0, "day", [])
     searcher, ranked = snapshot.searcher, to_query(clauses.ranked(query))
     found = searcher.search(ranked, query.limit, offset=query.offset, weight_by_field="recency")
-    hits = hits_of(query, ((shown(stored(searcher, address)), score) for score, address in found.hits))
+    scored = ((without_bookkeeping(stored(searcher, address)), score) for score, address in found.hits)
+    hits = hits_of(query, scored)
     total = found.count  # type: ignore[attr-defined]
 
     first = max(next(iter(snapshot.tokens)), query.since or datetime.date.min)

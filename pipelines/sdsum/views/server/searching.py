@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 
 from sdsum.dataset.layout import Dataset
+from sdsum.search.documents import spoken_sentences, stores_transcripts
 from sdsum.search.hits import Hit, Span
 from sdsum.search.local.searcher import Searcher
 from sdsum.search.queries import MAX_HITS, Query
@@ -72,7 +73,7 @@ class Searching:
     def _has_transcripts(self, hits: list[Hit]) -> bool:
         if hits:
             return any(hit.document.get("transcript") for hit in hits)
-        return bool((self.dataset.description()[0] or {}).get("settings", {}).get("transcripts"))
+        return stores_transcripts(self.dataset)
 
 
 def _query(request: Request, form: dict[str, str], page: int) -> Query:
@@ -95,6 +96,6 @@ def _shown(hit: Hit) -> tuple[Hit, ShownStory, list[tuple[Line, list[Span]]]]:
     """Return a hit, its story, and the lines that matched or else the summary's first, with their marks."""
     story = ShownStory(hit.document)
     spans = {moment.sentence_index: moment.spans for moment in hit.moments}
-    sentences = hit.document.get("transcript") or hit.document["sentences"]
+    sentences = spoken_sentences(hit.document)
     lines = story.lines(s for s in sentences if s["sentence_index"] in spans) or story.summary[:1]
     return hit, story, [(line, spans.get(line.index, [])) for line in lines]
