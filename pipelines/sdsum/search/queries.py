@@ -16,6 +16,7 @@ MAX_QUERY_CHARS = 1000  # OpenSearch takes 1,024 terms, and each Chinese charact
 MAX_HITS = 10_000
 _LONGEST_NUMBER = 12  # in words
 _QUOTED = re.compile('["＂“”]([^"＂“”]*)["＂“”]')  # keyboards often pair the curly ones wrongly
+_INITIALS = re.compile(r"\b(?:[A-Z]{2,4}|[A-Za-z](?:\.[A-Za-z]){1,3})\b")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b", re.IGNORECASE)
 
 
@@ -87,7 +88,8 @@ def _in_digits(texts: Sequence[str]) -> list[str]:
 
 
 def _word(text: str, quoted: bool) -> Word:
-    lines = list(next(spellings([text])))
+    texts = [text] if quoted else [text, _INITIALS.sub(_other_initials, text)]
+    lines = [line for of_text in spellings(list(dict.fromkeys(texts))) for line in of_text]
     lines += [line.replace(" ", ",") for line in lines]  # a space stands for nothing, or for a mark
     phrases = [tuple(line.strip(f" {BREAK}").split()) for line in terms_of(lines)]
     written, lone, digits = phrases[:3]
@@ -98,6 +100,11 @@ def _word(text: str, quoted: bool) -> Word:
     parts = [tuple(as_indexed.get(term, term) for term in part) for part in _parts(written)]
     parts += [(term,) for term in digits if term[0].isdecimal() and len(term) > 1]
     return Word(text, tuple(dict.fromkeys(forms)), tuple(dict.fromkeys(parts)), quoted)
+
+
+def _other_initials(found: re.Match[str]) -> str:
+    """Return U.K for UK, and the reverse."""
+    return found[0].replace(".", "") if "." in found[0] else ".".join(found[0])
 
 
 def _in_any_inflection(phrase: Phrase) -> Phrase:

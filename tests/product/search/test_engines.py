@@ -240,6 +240,12 @@ class TestEitherEngine:
         engine = engine_of({MAY_1: [spoken("will-not", "They won’t."), row("win", "They won.")]})
         assert [hit["story_id"] for hit in engine.hits("won't") if hit["score"] >= 1] == ["will-not"]
 
+    def test_initials_match_with_or_without_points_unless_quoted(self, engine_of):
+        engine = engine_of({MAY_1: [spoken("points", "The U.K. votes."), spoken("plain", "The UK votes.")]})
+        for query in ("UK", "u.k."):
+            assert [len(hit["moments"]) for hit in engine.hits(query) if hit["score"] >= 2] == [1, 1]
+        assert engine.found('"UK votes"') == ["plain"]
+
     def test_pairs_with_a_numeral_match_in_part_and_rank(self, engine_of):
         stories = [
             spoken("once", "三星很好。", "别的事。"),

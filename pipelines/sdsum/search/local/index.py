@@ -9,6 +9,7 @@ from itertools import chain, islice, repeat
 import orjson
 import tantivy
 
+from sdsum.console import progress
 from sdsum.search.documents import Document, Source, document_id, with_terms
 from sdsum.search.local.cache import Cache
 from sdsum.search.local.schema import SCHEMA, to_document
@@ -74,11 +75,12 @@ class LocalIndex:
             return
         searcher = self.searcher()
         addresses = [a for a in _addresses(searcher, tantivy.Query.all_query()) if a.segment_ord in marked]
-        with self._writer() as writer:
+        with progress("Erasing old text", len(addresses)) as advance, self._writer() as writer:
             for document in with_terms((stored(searcher, a) for a in addresses), lambda document: document):
                 story = document_id(document["broadcast_date"], document["story_id"])
                 writer.delete_documents_by_term("id", story)
                 writer.add_document(to_document(document))
+                advance(1)
 
     @contextmanager
     def _writer(self) -> Iterator[tantivy.IndexWriter]:
