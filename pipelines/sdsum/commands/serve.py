@@ -45,7 +45,9 @@ def serve(folder: str, port: int, media: str | None, public_url: str | None) -> 
     dataset = Dataset.open(folder)
     searcher = Searcher(dataset)
     app = application(dataset, searcher, MediaFolder(media) if media else None, public_url)
-    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=_SECONDS_TO_STOP)
+    config = uvicorn.Config(  # its own log_config would close every logging handler of the process
+        app, log_config=None, log_level="warning", ws="none", timeout_graceful_shutdown=_SECONDS_TO_STOP
+    )
     with _listener(port) as listener, searcher.refreshing(), suppress(KeyboardInterrupt):
         for fault in searcher.current().report.faults:
             note(f"Not searched: {fault}")

@@ -4,7 +4,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice, repeat
+from itertools import batched, chain, islice, repeat
 
 import orjson
 import tantivy
@@ -18,6 +18,7 @@ from sdsum.search.syncing import Change, ChangeResult, Counts
 # A stopped build goes on from its last commit. The first commit is small: it has the latest dates, which
 # are the likeliest to change, and a change rewrites the segment that its stories are in.
 FIRST_COMMIT, LATER_COMMITS = 1_000, 20_000
+_STORIES_A_STEP = 500  # of the progress bar
 _HEAP_BYTES = 200_000_000
 
 
@@ -76,11 +77,12 @@ class LocalIndex:
         searcher = self.searcher()
         addresses = [a for a in _addresses(searcher, tantivy.Query.all_query()) if a.segment_ord in marked]
         with progress("Erasing old text", len(addresses)) as advance, self._writer() as writer:
-            for document in with_terms((stored(searcher, a) for a in addresses), lambda document: document):
-                story = document_id(document["broadcast_date"], document["story_id"])
-                writer.delete_documents_by_term("id", story)
-                writer.add_document(to_document(document))
-                advance(1)
+            for batch in batched(addresses, _STORIES_A_STEP, strict=False):
+                for document in with_terms((stored(searcher, a) for a in batch), lambda document: document):
+                    story = document_id(document["broadcast_date"], document["story_id"])
+                    writer.delete_documents_by_term("id", story)
+                    writer.add_document(to_document(document))
+                advance(len(batch))
 
     @contextmanager
     def _writer(self) -> Iterator[tantivy.IndexWriter]:
