@@ -33,7 +33,7 @@ class Result:
 class FoldDetails:
     defaults: list[str]  # the default method of each fold's model
     groups: int | None  # how many there were, if stories were grouped
-    base_had_seen: int  # stories; if any, the folds started from nothing
+    base_had_seen: int  # stories that the built-in model learned from; if any, the folds started from nothing
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Evaluation:
     signature: str
     model_id: str | None  # None if each fold had a model of its own
     folds: FoldDetails | None
-    unreferenced: int  # stories left out for want of a reference
+    unreferenced: int  # stories left out because they have no reference
     trained_on: int  # and those left out because the model had seen them
     examples: list[ExampleStory]
 

@@ -7,8 +7,8 @@ import numpy as np
 from sdsum_core.arrays import Floats, Ints, offsets
 from sdsum_core.stories.units import Units, mix, slots
 
-# What a sentence may do: start a story, end a segment, lie near a story's start, near a segment's end or deep
-# inside a story, or be of another kind.
+# In order, that a sentence starts a story, ends a segment, is near a story's start, is near a segment's end,
+# or is deep inside a story; then that it is of each other kind.
 CUES = ("opens", "closes", "introduces", "concludes", "continues", "headlines", "advert", "link")
 
 # The n-grams at a sentence's two ends are told apart by these zones of distance from the end.

@@ -14,7 +14,10 @@ _HALF_AN_HOUR = 9000  # of speech, as `Units.places` counts it
 
 
 def delivery(recording: Stories, units: Units) -> Floats:
-    """Return a row for each sentence. Whatever the transcript lacks is 0, beside a column that says so."""
+    """Return a row for each sentence. What the transcript lacks, such as times or speakers, is 0.
+
+    Stored habits weigh these columns by position, so a change to them needs a migration.
+    """
     columns = [*_shape(recording, units), *_timing(recording, units), *_voices(recording, units)]
     return np.column_stack(np.broadcast_arrays(*columns)).astype(np.float32)
 

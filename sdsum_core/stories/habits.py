@@ -20,9 +20,9 @@ class Habits:
 
 
 def habit_inputs(scores: Floats, cue_scores: Floats, delivery: Floats) -> Floats:
-    """Return a row for each sentence: the built-in scores, and its own and its predecessor's evidence.
+    """Return a row for each sentence: the built-in scores, its evidence, and that of the sentence before.
 
-    Stored habits weigh these columns by position, so a change to them, or to `delivery`, needs a migration.
+    Stored habits weigh these columns by position, so a change to them needs a migration.
     """
     own = np.hstack([cue_scores, delivery])
     before = np.vstack([np.zeros_like(own[:1]), own[:-1]])

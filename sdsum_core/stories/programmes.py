@@ -26,7 +26,7 @@ class Programme:
     opens: Bools  # for each sentence, whether a segment starts with it
     kinds: Ints  # for each sentence, its segment's place in `KINDS`
     name: str = ""  # the key of its first story
-    is_strung: bool = False  # its stories follow each other on a channel, but share no recording
+    is_strung: bool = False  # joined from stories of one channel and date, which share no recording
     lacks_kinds: bool = False  # any greeting or sign-off is inside a story
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from sdsum_core.arrays import Floats, Ints
 from sdsum_core.stories.segments import KINDS, STORY
 
-_OPEN_SEGMENTS = 24  # the starts that are kept in play; this keeps the search linear without limiting lengths
+_OPEN_SEGMENTS = 24  # the possible starts kept for each kind; keeps the search linear for any lengths
 _LEAST_LOG_ODDS = -5.5  # a gap below this is cut only if the likeliest kind changes there
 LENGTH_STEPS = 32
 

@@ -29,7 +29,10 @@ def _names(given: str) -> tuple[str, ...]:
 @click.option("-o", "--output", metavar="DIR", required=True, help="The model's folder, on this machine.")
 @click.option("--references", metavar="PATH", multiple=True, help="Reference summaries, to train rankers on.")
 @click.option(
-    "--vectors", type=_names, metavar="NAME,...", help="Beside tfidf. [default: dbow, if gensim is installed]"
+    "--vectors",
+    type=_names,
+    metavar="NAME,...",
+    help="Vectors to learn beside tfidf. [default: dbow, if gensim is installed]",
 )
 @click.option(
     "--rankers", type=_names, metavar="NAME,...", help="The trained methods to learn. [default: all]"
@@ -40,14 +43,18 @@ def _names(given: str) -> tuple[str, ...]:
 @click.option("--user-dict", type=_FILE, help="Words to keep whole, in jieba's format (UTF-8).")
 @click.option("--segmenter", default="rjieba", metavar="rjieba|jieba", help="[default: rjieba]")
 @click.option(
-    "--dimensions", type=click.IntRange(2, 1024), default=128, show_default=True, help="Of embeddings."
+    "--dimensions",
+    type=click.IntRange(2, 1024),
+    default=128,
+    show_default=True,
+    help="The size of each embedding.",
 )
 @click.option(
     "--labelling",
     type=click.IntRange(1, 3),
     default=DEFAULT_LABELLING,
     show_default=True,
-    help="MRLE's grades.",
+    help="How the ranker mrle grades sentences by their references.",
 )
 @read_options
 def train(
@@ -79,9 +86,11 @@ def train(
     from sdsum_core.training.options import RANKERS, TrainingOptions, usual_vectors
 
     check_destination(output)
-    cutter = Segmenter(segmenter.lower(), _dictionary(user_dict) if user_dict else "")
+    word_segmenter = Segmenter(segmenter.lower(), _dictionary(user_dict) if user_dict else "")
     learned = usual_vectors() if vectors is None else vectors
-    options = TrainingOptions(learned, rankers or tuple(RANKERS), cutter, word_vectors, labelling, dimensions)
+    options = TrainingOptions(
+        learned, rankers or tuple(RANKERS), word_segmenter, word_vectors, labelling, dimensions
+    )
     rejects: list[Reject] = []
     unmatched: list[str] = []
     archive = read_stories(
@@ -143,7 +152,7 @@ def _print_result(training: Training) -> None:
             click.echo(f"{label:17}{figures}{over}{'  built-in' * (label in training.inherited)}".rstrip())
         click.echo(f"{signature('char', training.model.segmenter)}\n")
     if training.inherited:
-        why = "no gain on them was shown" if training.validation else "there are too few references"
+        why = "no gain over them was shown" if training.validation else "there are too few references"
         click.echo(f"Kept the built-in rankers, as {why}: {', '.join(training.inherited)}.")
     click.echo(f"The default method is {training.model.settings().label}.")
     if found := training.boundaries:
@@ -154,5 +163,5 @@ def _print_result(training: Training) -> None:
     if found and found.habits:
         click.echo("The model has its own story finder; give it to `sdsum ingest --model`.")
     else:
-        why = "no gain on it was shown" if found else "there are too few programmes cut into stories"
+        why = "no gain over it was shown" if found else "there are too few programmes cut into stories"
         click.echo(f"Kept the built-in story finder, as {why}.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sdsum.console import counted
 from sdsum.views.evaluation.problems import InputProblems
-from sdsum_core.evaluation.boundaries import BoundaryEvaluation
+from sdsum_core.evaluation.boundaries import TEXTTILING, BoundaryEvaluation
 from sdsum_core.evaluation.results import Evaluation, Result
 from sdsum_core.scoring.comparison import Gain
 from sdsum_core.stories.scores import TOLERANCE_S, BoundaryScores
@@ -102,7 +102,7 @@ def problem_notes(problems: InputProblems) -> Iterator[str]:
 
 
 def boundary_setup(boundaries: BoundaryEvaluation) -> str:
-    return f"Story boundaries in {counted(boundaries.programmes, 'programme')}, within {TOLERANCE_S} seconds"
+    return f"Story boundaries in {counted(boundaries.programmes, 'programme')}, cut again by each finder"
 
 
 def boundary_cells(scores: BoundaryScores) -> list[str]:
@@ -112,10 +112,14 @@ def boundary_cells(scores: BoundaryScores) -> list[str]:
 
 
 def boundary_notes(boundaries: BoundaryEvaluation) -> Iterator[str]:
-    """Yield sentences on how kinds were marked, and on which programmes were scored."""
+    """Yield sentences on the measures, on how kinds were marked, and on which programmes were scored."""
     if boundaries.results:
         name, scores = next(iter(boundaries.results.items()))
-        yield "Pk and WindowDiff are error rates: lower is better."
+        yield (
+            f"F1, precision and recall count a boundary as found within {TOLERANCE_S} seconds "
+            "of the input's own. Pk and WindowDiff are error rates, which count near misses too: "
+            f"lower is better. {TEXTTILING} is a standard method, for comparison."
+        )
         if scores.other and scores.news:
             yield (
                 f"The {name} finder marked {scores.other_marked / scores.other:.0%} of what is not news, "
@@ -124,6 +128,6 @@ def boundary_notes(boundaries: BoundaryEvaluation) -> Iterator[str]:
     if (sampled := boundaries.programmes + boundaries.trained_on) < boundaries.in_archive:
         yield f"These are from a sample of {sampled:,} of the input's {boundaries.in_archive:,} programmes."
     if boundaries.strung:
-        yield f"In {boundaries.strung:,} of them, a channel's stories of one date are joined in order of id."
+        yield f"Joined from a channel's stories of one date: {counted(boundaries.strung, 'programme')}."
     if boundaries.trained_on:
         yield f"Left out: {counted(boundaries.trained_on, 'programme')} that the model was trained on."
