@@ -17,7 +17,7 @@ from sdsum_core.training.boundaries import running_order
 from sdsum_core.training.cue_words import CueExamples, CueLearner
 
 CUE_SLOTS = 360_000
-_BOUNDARY_BONUS = 0.7  # in log odds; F1 peaks where a boundary needs less than an even chance
+_BOUNDARY_BONUS = 0.5  # in log odds; F1 peaks where a boundary needs less than an even chance
 
 
 @dataclass(frozen=True)

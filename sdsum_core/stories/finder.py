@@ -16,6 +16,7 @@ from sdsum_core.stories.units import Units
 from sdsum_core.stories.weights import Weights, normalised
 
 _MARKED, _UNMARKED = 8.0, -2.0  # the least log odds at a captioner's story mark, and what its absence adds
+_NEARBY, _NEIGHBOURS = 25, 3  # an amount of speech, about 5 seconds; and at most so many sentences each way
 _KIND_WEIGHT = 0.03  # for each unit of speech
 _STORY_HANDICAP = 0.7  # in log odds; where the networks are unsure of a kind, they lean to the commonest
 _LEAST_EVIDENCE = 1.3  # -log of the chance that every boundary is false: about 1 in 4
@@ -52,7 +53,8 @@ def segments_of(scores: Floats, recording: Stories, units: Units, order: Running
     if (marked := recording.feature("story_mark") > 0)[1:].any():
         # One or two marks don't show that the captioner marks every story.
         boundary = np.where(marked, np.maximum(boundary, _MARKED), boundary + _UNMARKED * (marked.sum() > 2))
-    cut = best_cut(boundary, kinds * (np.diff(units.edges) * _KIND_WEIGHT)[:, None], units.edges, order)
+    kind_scores = kinds * (np.diff(units.edges) * _KIND_WEIGHT)[:, None]
+    cut = best_cut(pooled(boundary, units.edges), kind_scores, units.edges, order)
     added = _divisions(cut, boundary, units.edges) if _is_programme(cut, kinds, units.edges) else []
     if not added and _is_one_story(cut, boundary):
         return [Segment(0, len(boundary) - 1)]
@@ -63,6 +65,21 @@ def segments_of(scores: Floats, recording: Stories, units: Units, order: Running
         Segment(first, stop - 1, KINDS[kind], round(float(confidence[first]), 3) if first else 1.0)
         for (first, kind), stop in zip(cut, stops, strict=True)
     ]
+
+
+def pooled(boundary: Floats, edges: Ints) -> Floats:
+    """Return the log odds, with the chances of nearby gaps added to the likeliest of them.
+
+    The networks may be sure of a boundary and yet divide its chance between two or three gaps.
+    """
+    chances = np.exp(-np.logaddexp(0, -boundary))
+    chances[0] = 0  # the recording's start
+    around = np.arange(len(chances))[:, None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)
+    inside = around.clip(0, len(chances) - 1)
+    nearby = chances[inside] * ((around == inside) & (np.abs(edges[inside] - edges[:-1, None]) <= _NEARBY))
+    total = nearby.sum(axis=1).clip(1e-9, 0.999)
+    is_likeliest = nearby.argmax(axis=1) == _NEIGHBOURS
+    return np.where(is_likeliest, np.maximum(boundary, np.log(total / (1 - total))), boundary)
 
 
 def _is_programme(cut: Cut, kinds: Floats, edges: Ints) -> bool:

@@ -8,10 +8,11 @@ import opencc
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit, logit
 
 from sdsum_core import Segment, Sentence, StoryFinder
 from sdsum_core.inputs import Stories
-from sdsum_core.stories.finder import segments_of
+from sdsum_core.stories.finder import pooled, segments_of
 from sdsum_core.stories.units import Units
 from sdsum_core.stories.weights import Weights
 from tests.core.stories.bulletins import ENGLISH, MANDARIN, sentences
@@ -83,6 +84,20 @@ def test_a_programmes_very_long_story_is_divided_but_a_lone_talk_is_not(is_frame
         scores[[0, -1], 1:] = [-1, -20, -20, 0]
     found = segments_of(scores, recording, Units.of(recording.texts), Weights.builtin().order)
     assert [segment.first for segment in found] == firsts
+
+
+def test_the_chances_of_nearby_gaps_go_to_the_likeliest():
+    edges = np.array([0, 10, 20, 30, 200, 400, 410, 500])
+    chances = expit(pooled(logit([0.9, 0.1, 0.3, 0.2, 0.25, 0.2, 0.2]), edges))
+    assert chances[1:] == pytest.approx([0.1, 0.6, 0.2, 0.25, 0.4, 0.2])
+
+
+def test_a_boundary_is_found_though_its_chance_is_divided_between_gaps():
+    recording = Stories.of([["字" * 10] * 60])
+    scores = np.tile([-9.0, 0, -20, -20, -20], (60, 1))
+    scores[[20, 39, 40, 41], 0] = logit([0.99, 0.2, 0.3, 0.2])
+    found = segments_of(scores, recording, Units.of(recording.texts), Weights.builtin().order)
+    assert [(segment.first, segment.confidence) for segment in found] == [(0, 1), (20, 0.99), (40, 0.3)]
 
 
 TIMES = st.none() | st.floats(0, 1e6)
