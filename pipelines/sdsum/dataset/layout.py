@@ -96,7 +96,7 @@ class Dataset:
         if content is None:
             return None
         with parsing(path):
-            file, names = pq.ParquetFile(pa.BufferReader(content)), columns or SCHEMA.names
+            file, names = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False), columns or SCHEMA.names
             present = set(file.schema_arrow.names)
             stored = [name for name in names if name in present]
             return with_all_columns(file.read(stored or ["story_id"], use_threads=False), names)

@@ -76,7 +76,7 @@ def read_partition(dataset: Dataset, day: date) -> tuple[Partition, str | None]:
     if content is None:
         return EMPTY, None
     with parsing(path):
-        file = pq.ParquetFile(pa.BufferReader(content))
+        file = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False)
         metadata = file.metadata.metadata or {}
         receipts, ledger = _receipts(path, metadata), json.loads(metadata[b"sdsum.stories"])
         rows = file.read(use_threads=False).replace_schema_metadata()
