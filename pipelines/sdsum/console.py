@@ -1,5 +1,6 @@
 """Messages and progress on standard error."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from datetime import timedelta
 import click
 
 SECONDS_BETWEEN_LINES = 10
+SECONDS_BETWEEN_DRAWS = 0.1
 
 
 def note(message: str) -> None:
@@ -56,7 +58,15 @@ def _display(label: str, total: float | None) -> Iterator[Callable[[str, float],
         # No refreshing thread: workers may be forked while the bar is up, and `evaluate` counts CPU time.
         with Progress(console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
             task = bar.add_task(escape(label), total=total)
-            yield lambda text, done: bar.update(task, description=escape(text), completed=done, refresh=True)
+            drawn = -math.inf
+
+            def draw(text: str, done: float) -> None:
+                nonlocal drawn
+                if total is None or time.monotonic() - drawn >= SECONDS_BETWEEN_DRAWS:
+                    drawn = time.monotonic()
+                    bar.update(task, description=escape(text), completed=done, refresh=True)
+
+            yield draw
         return
 
     started = said = time.monotonic()
