@@ -125,7 +125,7 @@ class Bench:
         rows = list(records(self.files))
         random.Random(0).shuffle(rows)
         write(self.scratch / "huge/sentences/all.avro", self.files[0], rows)
-        yield self._reshaped("huge", "one file, shuffled")
+        yield self._reshaped("huge", "one file, shuffled", most_times=2)
 
     def small_files(self) -> Iterator[Result]:
         rows = list(records(self.files))
@@ -136,16 +136,18 @@ class Bench:
                 self.files[0],
                 rows[start:end],
             )
-        yield self._reshaped("small", "50,000 files")
+        yield self._reshaped("small", "50,000 files", most_times=2)
         cost = summarize(self.scratch / "small", self.scratch / "small/out")
         yield f"unchanged: {cost} (at most 8 s)", cost.seconds <= 8
 
-    def _reshaped(self, name: str, label: str) -> Result:
+    def _reshaped(self, name: str, label: str, most_times: float) -> Result:
         split = self.scratch / name
         (split / "references").symlink_to(self.split / "references")
         first, cost = self.first, summarize(split, split / "out")
         held = cost.megabytes <= 1.3 * first.megabytes and rows_digest(split / "out") == self.rows
-        return f"{label}: {cost} (the same rows, in at most 1.3 times the memory)", held
+        times = cost.cpu_seconds / first.cpu_seconds
+        wanted = f"the same rows, in at most {most_times} times the CPU and 1.3 times the memory"
+        return f"{label}: {cost}, {times:.2f} times the CPU ({wanted})", held and times <= most_times
 
     def long_story(self) -> Iterator[Result]:
         rows = list(itertools.islice(records(self.files), 20_000))
