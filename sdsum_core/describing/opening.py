@@ -106,14 +106,14 @@ def _first_sentences(batch: Batch, talk_begins: Ints, talk_ends: Ints) -> tuple[
 
 def _studio_words(batch: Batch) -> tuple[Ints, Ints]:
     """Return the first word of each stretch of studio talk near a story's start, and the word after it."""
-    hinted = np.array(HINTS.find(batch.spoken_units))
-    rows, hints = hinted[:, batch.positions[hinted[0]] < _SEARCHED]
+    hints = HINTS.find(batch.spoken_units)
+    rows = np.flatnonzero((hints > 0) & (batch.positions < _SEARCHED))
     stories, lines = batch.story[rows], batch.source_rows[rows]
     whole = offsets(batch.words.lengths >= _FRAGMENT)
     places = whole[rows] - whole[batch.starts[stories]]
     found, talking = [], [0] * len(batch)
     spans = batch.folded.starts[lines], batch.folded.starts[lines + 1] - 1
-    for story, place, groups, begin, end in np.transpose([stories, places, hints, *spans]).tolist():
+    for story, place, groups, begin, end in np.transpose([stories, places, hints[rows], *spans]).tolist():
         if place - talking[story] < _SENTENCES:  # or else the opening is over
             talk = studio_talk(batch.folded.string[begin : min(end, begin + _MOST_CHARS)], groups)
             found += [(begin + first, begin + last) for first, last in talk]

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from sdsum_core.text.hints import Hints
+from sdsum_core.text.phrases import Phrases
 
 _END = r"(?=\W{0,4}$|[,:;。 ])"
 _STOP = r"(?=\W{0,4}$)"
@@ -13,30 +13,30 @@ _NAME, _NAME_BEFORE = r"(?: [a-z'-]++){1,3}", r"\b(?:[a-z'-]++ ){1,2}"
 # Patterns for folded text, each under the hints of which every match holds one.
 _PATTERNS = {
     # Greetings and farewells
-    "大家,各位,众朋,资朋,您好,你好,们好": (
+    "大家 各位 众朋 资朋 您好 你好 们好": (
         r"(?:大家|各位)(?:好|[早午晚]安|早)|各位(?:观众|听众)|(?:观众|听众|投资)朋友|[您你]们?好(?![的像])|谢谢(?:大家|各位)"
     ),
-    "上好,午好,早安,午安,晚安": r"(?:早上|上午|中午|下午|晚上)好|[早午晚]安(?![全排置装])",
-    "收看,收听,迎回,迎来,迎您,迎各,迎大": (
+    "上好 午好 早安 午安 晚安": r"(?:早上|上午|中午|下午|晚上)好|[早午晚]安(?![全排置装])",
+    "收看 收听 迎回 迎来 迎您 迎各 迎大": (
         r"欢迎(?:您|各位|大家)?(?:继续)?(?:收看|收听|回来|回到|来到)|(?:感谢|谢谢)(?:您|各位|大家)?的?收[看听]"
     ),
-    "播送,再见,再会,就到,回来,走开,我是": (
+    "播送 再见 再会 就到 回来 走开 我是": (
         rf"播送完|再[见会]{_END}|就到这[里儿]|(?:稍后|马上)回来|不要走开|我是(?:主[播持]|\w{{2,3}}{_END})"
     ),
-    "星期,礼拜,农历,在是,节目": r"^今天是.{0,14}(?:星期|礼拜).|(?:^|,)农历|现在是.{0,4}时间|节目的?主要内容",
-    "good morning,good afternoon,good evening,good night,hello,goodbye,hi,stay with,stay tuned": (
+    "星期 礼拜 农历 在是 节目": r"^今天是.{0,14}(?:星期|礼拜).|(?:^|,)农历|现在是.{0,4}时间|节目的?主要内容",
+    "good-morning good-afternoon good-evening good-night hello goodbye hi stay-with stay-tuned": (
         r"\b(?:good (?:morning|afternoon|evening|night)|hello|goodbye|stay (?:with us|tuned))\b|^hi\b"
     ),
-    "welcome,thanks,thank you": (
+    "welcome thanks thank-you": (
         r"(?:^|(?<=[,.] ))welcome\b|"
         r"\bwelcome (?:back|to)\b|"
         r"\bthank(?:s| you)\b(?! to)"
     ),
-    "re listening,are listening,re watching,are watching,all for,all from,it for,it from": (
+    "re-listening are-listening re-watching are-watching all-for all-from it-for it-from": (
         r"\byou(?:'re| are) (?:listening|watching)\b|\bthat(?:'s| is) (?:all|it) (?:for|from)\b"
     ),
-    "i m,i am,my name": rf"\b(?:i'm|i am|my name is){_NAME}",
-    f"{_SHOW.replace('|', ',')},newsroom,headlines,top story,top stories,main story,main stories,the news": (
+    "i-m i-am my-name": rf"\b(?:i'm|i am|my name is){_NAME}",
+    f"{_SHOW.replace('|', ' ')} newsroom headlines top-story top-stories main-story main-stories the-news": (
         rf"\b(?:this|today's|our|(?:the (?:\w++ ){{0,2}}?)?news) (?:{_SHOW})\b|"
         r"\bnewsroom\b|\b(?:the|our) headlines\b|"
         r"\b(?:top|main) stor(?:y|ies)\b|\b(?:this is|here is|here's) the news\b"
@@ -46,48 +46,48 @@ _PATTERNS = {
         r"(?:本台|我台|我们的|前方|特派|连线|总台|央视).{0,8}记者|^记者.{0,24}(?:获悉|了解到)|"
         rf"记者.{{0,16}}(?:报道|报导|连线){_END}"
     ),
-    "报道,报导,消息,细内": (
+    "报道 报导 消息 细内": (
         rf"请[看听].{{0,20}}(?:报道|报导)|详细(?:报道|报导|内容){_END}|"
         rf"据[^,:]{{0,24}}(?:报道|报导|消息){_END}|(?:最新|本台)消息"
     ),
-    "主播,棚内,责编,任编,上是,上就": r"(?:交给|交还|交回).{0,4}(?:主播|棚内)|责编|责任编辑|^以上就?是",
-    "correspondent,reporter,editor,colleague": (
+    "主播 棚内 责编 任编 上是 上就": r"(?:交给|交还|交回).{0,4}(?:主播|棚内)|责编|责任编辑|^以上就?是",
+    "correspondent reporter editor colleague": (
         rf"\b(?:our|my|the \w+'s)(?: [a-z-]++){{0,5}}? "
         rf"(?:correspondent|reporter|editor|colleague)\b(?:{_NAME})?|"
         rf"^(?:an? |the )?(?:[a-z-]++ ){{0,2}}correspondent\b(?:{_NAME})?"
     ),
-    "bbc s,cnn s,npr s,abc s,nbc s,cbs s,itv s": (
+    "bbc-s cnn-s npr-s abc-s nbc-s cbs-s itv-s": (
         r"\b(?:bbc|cnn|npr|abc|nbc|cbs|itv)'s [a-z-]++ [a-z'-]++ (?:is|was|has|reports|joins|explains)\b"
     ),
-    "reports,reporting": rf"{_NAME_BEFORE}(?:reports|reporting)(?: from\b| now\b| live\b|{_STOP})",
-    "joins us,join us,joining us,told me,told us,gave me,has more,has the,spoke to": (
+    "reports reporting": rf"{_NAME_BEFORE}(?:reports|reporting)(?: from\b| now\b| live\b|{_STOP})",
+    "joins-us join-us joining-us told-me told-us gave-me has-more has-the spoke-to": (
         rf"(?:{_NAME_BEFORE})?(?:join(?:s|ing)? us\b|told (?:me|us)\b|gave me\b|spoke to (?:me|us|the bbc)\b|"
         rf"has (?:more|the (?:story|details|latest))(?: from\b|{_STOP}))"
     ),
-    "to you,sent this,sent us,this report,is live,i asked,i spoke,i got,i heard": (
+    "to-you sent-this sent-us this-report is-live i-asked i-spoke i-got i-heard": (
         rf"\b(?:back|over) to you\b|"
         rf"(?:{_NAME_BEFORE})?(?:sent (?:us )?this|has this report|is live (?:in|at|for))\b|"
         r"\bi (?:asked|spoke|got more|heard)\b"
     ),
     # Links from one story to the next
-    "下来,下面,接着,首先,最后,再来,先来,来看,来关,们来,续来,续关": (
+    "下来 下面 接着 首先 最后 再来 先来 来看 来关 们来 续来 续关": (
         r"(?:^|(?<=[, ]))(?:(?:接下来|下面|接着|首先|最后|继续|再|先)(?:让?我们)?(?:一起)?[再来]*"
         r"(?:关注|看看?|是一[条则组]|请[看听]|把目光)|(?:我们)?来(?:看|关注))"
     ),
-    "now,next to,next up,first to,first up,finally": (
+    "now next-to next-up first-to first-up finally": (
         r"^(?:(?:and|but|well|so),? )?(?:(?:now|next|first|finally),? (?:to|for|up)|"
         r"(?:over |back )?to(?: \w++){1,3} now)\b"
     ),
-    "let s,we begin,we start,we turn,we end,take you,we return,here s": (
+    "let-s we-begin we-start we-turn we-end take-you we-return here-s": (
         r"\b(?:let's(?: \w++)?(?: now)?(?: to)?|"
         r"we(?:'ll| will| want to)? (?:begin|start|turn|end|take you|return)|here's)\b"
     ),
-    "other news,turning,coming up,to come,staying in,the top,about this,breaking news,the hour": (
+    "other-news turning coming-up to-come staying-in the-top about-this breaking-news the-hour": (
         r"\b(?:in other news|^turning (?:now )?to|coming up(?! with| to)|still to come|^(?:and )?staying in|"
         r"right off the top|how about this|breaking news|pas\w+ the hour)\b"
     ),
 }
-HINTS = Hints(*_PATTERNS)
+HINTS = Phrases(*_PATTERNS)
 _CLAUSE_MARK = re.compile(r"[,;:!?。]|\.(?= |$)| --? |(?<![ -~]) (?![ -~])")
 _REACH, _HAN_REACH = 40, 14  # characters from a phrase, within which its clause is taken to be studio talk
 

@@ -6,64 +6,51 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints
 from sdsum_core.batch import Batch
-from sdsum_core.features.phrases import Phrases, listed, matching
+from sdsum_core.features.cues import matching
+from sdsum_core.text.phrases import Phrases
 from sdsum_core.text.tokens import LETTER, character_kinds
 
-# How surely a sentence that opens with these words refers to the one before. Zeros are exceptions.
+# Openings that refer to the sentence before: surely, often, now and then, and exceptions to those.
 _OPENINGS = Phrases(
-    listed(
-        1,
-        """他 她 它 这 那 该 其 此 但 而 却 也 还 又 另 答 上述 前者 后者 两人 二人 两者 双方 不过 然而
-        可是 所以 因此 因而 于是 对此 为此 据此 由此 如此 除此 与此 随后 之后 然后 接着 后来 同时 同样
-        同日 同一 同年 当时 当天 届时 至于 比如 例如 譬如 以及 并且 并称 或者 否则 相反 反之 总之 换言之
-        换句话 尽管如此 即便如此 据他 据她 据该 在他 在她 在这 在此 在该 对于这 有关这 声明 文章 信中
-        报道还 报道又 报导还 报告还 第二 第三 二是 三是 he she they it his her their its him them this
-        that these those such but yet or nor however meanwhile also then instead nevertheless
-        nonetheless moreover furthermore therefore thus otherwise besides likewise similarly plus which
-        because both neither either others another yes yeah the-same the-latter the-former the-two
-        the-pair the-other in-addition as-a-result for-example for-instance in-other-words in-response
-        in-fact in-contrast by-contrast on-the-other-hand at-the-same-time at-the-time even-so
-        after-that since-then despite-this despite-that all-this all-of-this one-of-them some-of-them
-        and-he and-she and-they and-it and-his and-her and-their and-this and-that and-these and-then
-        and-so so-he so-she so-they so-it so-this so-that now-he now-she now-they now-it now-this
-        now-that now-these well-he well-she well-they well-it well-this well-that well-yes""",
-    )
-    | listed(
-        0.5,
-        """我 你 您 当然 其实 事实上 实际上 因为 就是 值得 尤其 特别是 甚至 最后 首先 报道 报导 报告
-        两国 此前 另据 so well still again indeed here i we you my our oh okay ok no of-course later
-        earlier finally it-has it-s-been""",
-    )
-    | listed(0.3, "and now")
-    | listed(
-        0,
-        """这几天 这两天 那曲 那不勒斯 答案 还原 也门 我国 我军 第二十 第二届 第三十 第三届 第二次
-        第三次 this-week this-morning this-evening this-afternoon this-month this-year this-weekend
-        no-one it-has-emerged it-s-emerged""",
-    )
+    """他 她 它 这 那 该 其 此 但 而 却 也 还 又 另 答 上述 前者 后者 两人 二人 两者 双方 不过 然而
+    可是 所以 因此 因而 于是 对此 为此 据此 由此 如此 除此 与此 随后 之后 然后 接着 后来 同时 同样
+    同日 同一 同年 当时 当天 届时 至于 比如 例如 譬如 以及 并且 并称 或者 否则 相反 反之 总之 换言之
+    换句话 尽管如此 即便如此 据他 据她 据该 在他 在她 在这 在此 在该 对于这 有关这 声明 文章 信中
+    报道还 报道又 报导还 报告还 第二 第三 二是 三是 he she they it his her their its him them this
+    that these those such but yet or nor however meanwhile also then instead nevertheless
+    nonetheless moreover furthermore therefore thus otherwise besides likewise similarly plus which
+    because both neither either others another yes yeah the-same the-latter the-former the-two
+    the-pair the-other in-addition as-a-result for-example for-instance in-other-words in-response
+    in-fact in-contrast by-contrast on-the-other-hand at-the-same-time at-the-time even-so
+    after-that since-then despite-this despite-that all-this all-of-this one-of-them some-of-them
+    and-he and-she and-they and-it and-his and-her and-their and-this and-that and-these and-then
+    and-so so-he so-she so-they so-it so-this so-that now-he now-she now-they now-it now-this
+    now-that now-these well-he well-she well-they well-it well-this well-that well-yes""",
+    """我 你 您 当然 其实 事实上 实际上 因为 就是 值得 尤其 特别是 甚至 最后 首先 报道 报导 报告
+    两国 此前 另据 so well still again indeed here i we you my our oh okay ok no of-course later
+    earlier finally it-has it-s-been""",
+    "and now",
+    """这几天 这两天 那曲 那不勒斯 答案 还原 也门 我国 我军 第二十 第二届 第三十 第三届 第二次
+    第三次 this-week this-morning this-evening this-afternoon this-month this-year this-weekend
+    no-one it-has-emerged it-s-emerged""",
 )
+_SURENESS = (1.0, 0.5, 0.3)
 # Words that refer back when they come just after a name or an opening phrase.
 _EARLY = Phrases(
-    listed(
-        1,
-        """该国 该公司 该组织 该机构 该报 该法 该案 该计划 该项 该地 该市 该校 该声明 该委 该党 该名
-        上述 此举 此事 对此 这一 这项 这些 这份 这名 这位 这种 这起 还说 还表示 还称 还指出 还强调
-        还提到 又说 又称 又指 又表示 也表示 也说 也指出 也认为 也强调 则表示 则说 则认为 则指 则称 续称
-        续指 补充说 同时表示 接着 进一步指 进一步表 also added""",
-    )
+    """该国 该公司 该组织 该机构 该报 该法 该案 该计划 该项 该地 该市 该校 该声明 该委 该党 该名
+    上述 此举 此事 对此 这一 这项 这些 这份 这名 这位 这种 这起 还说 还表示 还称 还指出 还强调
+    还提到 又说 又称 又指 又表示 也表示 也说 也指出 也认为 也强调 则表示 则说 则认为 则指 则称 续称
+    续指 补充说 同时表示 接着 进一步指 进一步表 also added"""
 )
 _EARLY_REACH = 10  # units
 
 _HAND_OVER_HINTS = Phrases(
-    listed(
-        1,
-        """连线 有请 请听 请看 来听 们听 起听 为您 带您 为我们 给我们 发回 发自 correspondent reporter editor
-        reports reporting to-us to-me my-colleague joins joining-us joining-me told-me told-us tells-us
-        tells-me gave-me i-spoke i-asked i-talked i-heard i-ve-been let-s a-look a-listen has-more
-        has-the-story has-the-details has-the-latest more-from-our more-on still-to-come still-ahead
-        coming-up after-the-break we-come-back re-listening re-watching podcast live-from
-        been-telling been-speaking been-talking report-by report-from time-for time-now 让我们""",
-    )
+    """连线 有请 请听 请看 来听 们听 起听 为您 带您 为我们 给我们 发回 发自 correspondent reporter editor
+    reports reporting to-us to-me my-colleague joins joining-us joining-me told-me told-us tells-us
+    tells-me gave-me i-spoke i-asked i-talked i-heard i-ve-been let-s a-look a-listen has-more
+    has-the-story has-the-details has-the-latest more-from-our more-on still-to-come still-ahead
+    coming-up after-the-break we-come-back re-listening re-watching podcast live-from
+    been-telling been-speaking been-talking report-by report-from time-for time-now 让我们"""
 )
 _JOURNALIST = r"(?:correspondent|reporter|editor)"
 _HAND_OVER = re.compile(
@@ -92,7 +79,9 @@ _MOST_QUOTED = 4  # sentences
 
 def refers_back(batch: Batch) -> Floats:
     """Return how surely each sentence refers to the one before, from 0 to 1."""
-    return np.maximum(_OPENINGS.find(batch.units, 1), 0.7 * _EARLY.find(batch.units, _EARLY_REACH))
+    groups = _OPENINGS.find(batch.units, 1)
+    opening = np.select([groups == 1 << bit for bit in range(len(_SURENESS))], _SURENESS)
+    return np.maximum(opening, 0.7 * _EARLY.find(batch.units, _EARLY_REACH))
 
 
 def hands_over(batch: Batch) -> Bools:

@@ -8,8 +8,8 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints
 from sdsum_core.batch import Batch
-from sdsum_core.features.phrases import Phrases, lines, listed, matching
 from sdsum_core.features.totals import sentence_totals
+from sdsum_core.text.phrases import Phrases
 from sdsum_core.text.script import HAN
 from sdsum_core.text.tokens import keys_of
 
@@ -39,20 +39,14 @@ _FILLERS = "嗯 呃 啊 哦 唉 呀 就是说 那个 um uh er mm hmm yeah okay".
 
 # The patterns are slow, so they are tried only on sentences that hold, or open with, one of these.
 _COURTESY_HINTS = Phrases(
-    listed(
-        1,
-        """家好 各位 众朋友 晚上好 早上好 午好 晚安 欢迎 收看 收听 谢谢 播送完 再见 再会 就到这里 稍后回来
-        走开 以上是 以上就是 请看 请听 责编 责任编辑 good-morning good-afternoon good-evening good-night
-        goodbye welcome stay-with stay-tuned thanks-for thank-you back-to-you all-for all-from it-for
-        it-from""",
-    )
+    """家好 各位 众朋友 晚上好 早上好 午好 晚安 欢迎 收看 收听 谢谢 播送完 再见 再会 就到这里 稍后回来
+    走开 以上是 以上就是 请看 请听 责编 责任编辑 good-morning good-afternoon good-evening good-night
+    goodbye welcome stay-with stay-tuned thanks-for thank-you back-to-you all-for all-from it-for
+    it-from"""
 )
 _LINK_HINTS = Phrases(
-    listed(
-        1,
-        """接 下面 首先 最后 继续 再 先 来
-        and-now and-next and-finally now next finally in-other turning coming""",
-    )
+    """接 下面 首先 最后 继续 再 先 来
+    and-now and-next and-finally now next finally in-other turning coming"""
 )
 _COURTESY_OR_LINK = re.compile(f"{_COURTESY.pattern}|{_LINK.pattern}")
 
@@ -77,7 +71,7 @@ def find_cues(batch: Batch) -> Cues:
     short = courtesy & (batch.units.lengths <= _MOST_STUDIO_TALK)
     studio_talk = short.copy()
     studio_talk[short] = [
-        len(_UNIT.findall(_STUDIO_CLAUSE.sub(" ", line))) < _LEAST_NEWS for line in lines(batch, short)
+        len(_UNIT.findall(_STUDIO_CLAUSE.sub(" ", line))) < _LEAST_NEWS for line in _lines(batch, short)
     ]
     fillers = sentence_totals(np.isin(batch.terms.keys, _filler_keys()), batch.terms)
     return Cues(courtesy, studio_talk, fillers / batch.words.lengths)
@@ -86,6 +80,20 @@ def find_cues(batch: Batch) -> Cues:
 def dangling(batch: Batch) -> Bools:
     """Return which sentences, after a story's first, open with one of a few pronouns and connectives."""
     return matching(_DANGLING, batch, batch.positions > 0)
+
+
+def matching(pattern: re.Pattern[str], batch: Batch, suspects: Bools) -> Bools:
+    """Return which of the suspected sentences match the pattern."""
+    found = suspects.copy()
+    found[suspects] = [bool(pattern.search(line)) for line in _lines(batch, suspects)]
+    return found
+
+
+def _lines(batch: Batch, wanted: Bools) -> list[str]:
+    """Return the folded text of these sentences, each with a line break at both ends."""
+    string, starts, rows = batch.folded.string, batch.folded.starts, batch.source_rows[wanted]
+    bounds = zip(starts[rows].tolist(), starts[rows + 1].tolist(), strict=True)
+    return ["\n" + string[begin:end] for begin, end in bounds]
 
 
 @cache

@@ -10,8 +10,8 @@ from sdsum_core.arrays import Bools, Ints, offsets, owners
 from sdsum_core.compiled import compiled
 from sdsum_core.text import unspoken
 from sdsum_core.text.folding import Folded
-from sdsum_core.text.hints import Hints
 from sdsum_core.text.joining import join_words
+from sdsum_core.text.phrases import Phrases
 from sdsum_core.text.terms import Terms
 from sdsum_core.text.tokens import Tokens, sequence_keys
 
@@ -29,7 +29,7 @@ FLAGS = {Verdict.LOOP: "repetition", Verdict.CREDITS: "credits", Verdict.NO_SPEE
 _LONGEST_CYCLE = 8  # sentences
 _LONGEST_PHRASE = 100  # units, of a loop within a sentence
 _REAL_SENTENCE = 5  # units; people do say "yes" three times over
-_CREDIT_HINTS = Hints(unspoken.HINTS)
+_CREDIT_HINTS = Phrases(unspoken.HINTS)
 
 
 class Cut(NamedTuple):
@@ -115,7 +115,7 @@ def _mark_unspoken(faults: Faults, folded: Folded, units: Tokens) -> None:
     for row in np.flatnonzero(opens_with_mark & (np.diff(folded.starts) <= unspoken.LONGEST)).tolist():
         if unspoken.NO_SPEECH.fullmatch(folded.line(row)):
             faults.verdicts[row] = Verdict.NO_SPEECH
-    for row in _CREDIT_HINTS.texts(units).tolist():
+    for row in np.flatnonzero(_CREDIT_HINTS.find(units)).tolist():
         line, start = folded.line(row), int(folded.starts[row])
         spans = unspoken.glued_credits(line)
         # Some patterns for whole lines allow any words around a credit, and those may be real speech.

@@ -81,8 +81,8 @@ LONGEST = 120  # characters of a line that is wholly a credit or a mark
 OPENING_MARKS = [ord(mark) for mark in " ([<【*♪♫-"]
 # Every credit holds one of these.
 HINTS = (
-    "字幕,订阅,点赞,按赞,三连,频道,观看,独播,amara,yoyo,subs,subscribe,subtitle,subtitles,subtitled,captions,"
-    "captioned,captioning,transcribed,transcript,transcription,translated,for watching"
+    "字幕 订阅 点赞 按赞 三连 频道 观看 独播 amara yoyo subs subscribe subtitle subtitles subtitled captions "
+    "captioned captioning transcribed transcript transcription translated for-watching"
 )
 
 _compiled = cache(re.compile)  # most runs never need these patterns, which are slow to compile

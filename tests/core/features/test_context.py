@@ -1,12 +1,9 @@
-import random
-
 import numpy as np
 import pytest
 
 from sdsum_core.batch import Batch
 from sdsum_core.features import context
 from sdsum_core.features.cues import find_cues
-from sdsum_core.features.phrases import Phrases
 from sdsum_core.features.stems import stem_numbers, stem_table
 from sdsum_core.inputs import Stories
 from sdsum_core.text.index import KeyIndex
@@ -79,22 +76,6 @@ def test_a_quotation_holds_its_sentences_together(marks):
     first, last, unmatched = context.quotations(batch_of(story, [f"Seven.{right}"]))
     assert (first.tolist(), last.tolist()) == ([0, 0, 0, 3, 4, 5], [2, 2, 2, 3, 4, 5])
     assert unmatched.tolist() == [False, False, False, False, True, True]
-
-
-def test_phrases_are_found_as_a_plain_search_finds_them():
-    rng, letters = random.Random(0), "港口渔船桥"
-    values = {"".join(rng.choices(letters, k=rng.randint(1, 4))): rng.randint(0, 9) for _ in range(30)}
-    texts = list(dict.fromkeys("".join(rng.choices(letters, k=rng.randint(1, 6))) for _ in range(200)))
-
-    def plainly(text, reach):
-        found = (
-            max((p for p in values if text.startswith(p, at)), key=len, default="") for at in range(reach)
-        )
-        return max(values.get(phrase, 0) for phrase in found)
-
-    units = batch_of(*([text] for text in texts)).units
-    for reach in (1, 6):
-        assert Phrases(values).find(units, reach).tolist() == [plainly(text, reach) for text in texts]
 
 
 def test_words_of_one_stem_share_a_number_within_a_story():
