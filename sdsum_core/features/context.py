@@ -50,7 +50,8 @@ _HAND_OVER_HINTS = Phrases(
     tells-me gave-me i-spoke i-asked i-talked i-heard i-ve-been let-s a-look a-listen has-more
     has-the-story has-the-details has-the-latest more-from-our more-on still-to-come still-ahead
     coming-up after-the-break we-come-back re-listening re-watching podcast live-from
-    been-telling been-speaking been-talking report-by report-from time-for time-now 让我们"""
+    been-telling been-speaking been-talking report-by report-from time-for time-now 让我们
+    that-report voice-of heard-from this-update with-details"""
 )
 _JOURNALIST = r"(?:correspondent|reporter|editor)"
 _HAND_OVER = re.compile(
@@ -70,8 +71,21 @@ _HAND_OVER = re.compile(
     r"\bmore (?:from our|on (?:that|this))\b|\bstill (?:to come|ahead)\b|\bcoming up[,:]|\bafter the break\b|"
     r"\bwhen we come back\b|\byou['’]re (?:listening to|watching)\b|\b(?:this|the) (?:\w+ ){0,2}podcast\b|"
     r"\b(?:has|['’]s) been (?:telling|speaking to|talking to)\b|\b(?:that|this) report (?:by|from)\b|"
-    r"\blive from\b|\n\W*(?:and )?(?:now,? time for|time now for)\b|让我们(?:一起)?(?:走进|来看|看看)"
+    r"\blive from\b|\n\W*(?:and )?(?:now,? time for|time now for)\b|让我们(?:一起)?(?:走进|来看|看看)|"
+    r"\bwith that report\b|\bas i heard from\b|\n\W*(?:the voice|with details) of\b|\bgave this update\b|"
+    r"\bas (?:\S+ ){2}reports(?:,| from)"
 )
+# Openings that lead from one story to the next. The second group does if "now" soon follows.
+_LINKS = Phrases(
+    """next-to next-up and-next now-to and-now-to and-now-for now-for now-some but-first first-to
+    first-though we-begin we-start we-end we-return we-turn we-ll-begin we-ll-start now-we-re-going
+    staying-in staying-with and-staying turning-to turning-now and-finally finally-to let-s now-let-s
+    right-let-s but-let-s a-change-of-pace in-other-news moving-on""",
+    "to and-to back-to over-to",
+)
+_NOW, _NOW_REACH = Phrases("now next"), 6
+_SPEAKERS = Phrases("i me my we our you your 我 你 您", "我国 我军 我省 我市")
+_FULL_STOPS = [ord(mark) for mark in '.?!。…"”’」』)']
 
 _OPENING_QUOTES, _CLOSING_QUOTES = "“「『‘", "”」』’"
 _MOST_QUOTED = 4  # sentences
@@ -87,6 +101,23 @@ def refers_back(batch: Batch) -> Floats:
 def hands_over(batch: Batch) -> Bools:
     """Return which sentences introduce a reporter or a guest, or announce what is to come."""
     return matching(_HAND_OVER, batch, _HAND_OVER_HINTS.find(batch.units) > 0)
+
+
+def links(batch: Batch) -> Bools:
+    """Return which sentences open by leading from one story to the next, as in "To Peru now"."""
+    groups = _LINKS.find(batch.units, 1)
+    return (groups == 1) | (groups == 2) & (_NOW.find(batch.units, _NOW_REACH) > 0)
+
+
+def is_personal(batch: Batch) -> Bools:
+    """Return which sentences speak of "I", "we" or "you", as clips do and news scripts do not."""
+    return _SPEAKERS.find(batch.units) & 1 > 0
+
+
+def continues(batch: Batch) -> Bools:
+    """Return which sentences follow one with no full stop, and so may begin in the middle of a thought."""
+    ends = batch.folded.starts[batch.source_rows + 1] - 2
+    return np.roll(~np.isin(batch.folded.codes[ends], _FULL_STOPS), 1) & (batch.positions > 0)
 
 
 def asks(batch: Batch) -> Bools:

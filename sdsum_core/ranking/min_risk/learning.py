@@ -20,8 +20,8 @@ from sdsum_core.settings import Limit
 
 _FOLDS = 3
 _HIDDEN, _CONTEXT_OUTPUTS = 32, 8
-_MOST_BIGRAMS = 12_000_000  # of the stories; the shortlists hold under half of them
-_MOST_STEPS = 10_000
+_MOST_BIGRAMS = 24_000_000  # of the stories; the shortlists hold under half of them
+_MOST_STEPS = 20_000
 _NOISE = 0.3  # added to a sentence's standardised features, or the networks would learn stories by heart
 
 

@@ -13,6 +13,8 @@ from sdsum_core.text.terms import Bags
 _STARTS = 6  # the search starts from this many of the most promising sentences
 _LONG = 8  # a summary of more mean sentences than this gets one start, since its first pick hardly matters
 _FEW = 2  # mean sentences, in a short summary
+# A search that may stretch may also stop short of a ratio, by these shares of its target and its story.
+_SHORT_OF_TARGET, _SHORT_OF_STORY = 0.5, 0.05
 _NEAR = 3  # within this many mean sentences of the target, the whole summary's F1 decides
 
 
@@ -60,7 +62,8 @@ def best_sets(prediction: Prediction, needs: Needs, budget: Budget, weights: Wei
     promise = hits * needs.credit * np.sqrt(needs.as_opener) / (prediction.sizes + 0.3 * reference_sizes + 1)
     order = ranked(np.where(budget.allowed, promise - ~needs.can_stand, -2), budget.starts)
 
-    mean_costs = sums(budget.costs, budget.starts) / np.maximum(np.diff(budget.starts), 1)
+    story_costs = sums(budget.costs, budget.starts)
+    mean_costs = story_costs / np.maximum(np.diff(budget.starts), 1)
     prices = ~budget.is_maximum * weights.length_penalty / np.maximum(budget.targets, 1e-9)
     # In a long summary one sentence is a small part of the F1, so its faults weigh less.
     sentences = budget.targets / np.maximum(mean_costs, 1e-9)
@@ -70,6 +73,10 @@ def best_sets(prediction: Prediction, needs: Needs, budget: Budget, weights: Wei
     )
     # Whole sentences fit a short target badly, so the search gets more room there.
     stretched = _stretched(budget, 1 + weights.stretch * np.clip(_FEW + 1 - sentences, 0, 1))
+    if weights.stretch:
+        short = np.minimum(_SHORT_OF_TARGET * budget.targets, _SHORT_OF_STORY * story_costs)
+        enough = np.where(budget.is_maximum, budget.enough, budget.targets - short)
+        stretched = stretched._replace(enough=enough)
     chosen = _search(
         prediction,
         needs,

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Floats, Ints
+from sdsum_core.arrays import Bools, Floats, Ints, offsets
 from sdsum_core.features import context
 from sdsum_core.features.batch_features import BatchFeatures
+from sdsum_core.features.mentions import shortens_a_mention
 from sdsum_core.ranking.min_risk.openers import opener_chances
 
 # The share of its expected hits that a sentence loses for each fault.
@@ -16,6 +17,13 @@ _FRAGMENT_WORDS = 3
 # The share of its F1 that a short summary loses if a sentence surely refers to one that is left out.
 _AS_OPENER, _AFTER_GAP = 0.5, 0.12
 _OPENER_POWER = 0.12  # of the learned probability that a sentence could open a story
+_SHORT_FORM = 0.7  # how surely a subject such as "the bridge" refers back
+# In a recording, the share of its F1 that a short summary loses by leaving out the sentence before:
+# anywhere past the opening, past the introduction, and where the sentence could not open a story.
+_JUMP, _FAR_JUMP, _JUMP_TO_POOR = 0.1, 0.2, 0.4
+_INTRODUCTION = 10  # sentences, at most
+_CAPTION_WORDS = 7  # a sentence so short mostly names a speaker, or remarks on the one before
+_PERSONAL, _LINK = 0.25, 0.3  # the share of its hits that a clip or a link loses within the introduction
 
 
 class Needs(NamedTuple):
@@ -44,14 +52,37 @@ def needs_of(features: BatchFeatures, opener_weights: Floats) -> Needs:
     doubt = np.clip(np.nan_to_num(features.columns.get("confidence in story", 0)), -0.9, 0)
     credit = (1 - _COURTESY * cues.courtesy) * (1 - _HAND_OVER * handing_over)
     credit *= (1 - _QUESTION * asks) * (1 - cues.fillers**2) * (1 + doubt) ** 2
-    refers_back = context.refers_back(batch)
-    return Needs(
+    refers_back, chances = context.refers_back(batch), opener_chances(opener_weights, batch.words)
+    is_empty = (handing_over == 1) | (batch.words.lengths <= _FRAGMENT_WORDS)
+    leans = np.maximum(refers_back, _SHORT_FORM * shortens_a_mention(batch, features.idf))
+    needs = Needs(
         first,
         last,
         ~unmatched & (answered | ~open_question),
-        (handing_over == 1) | (batch.words.lengths <= _FRAGMENT_WORDS),
+        is_empty,
         credit,
         1 - _AFTER_GAP * refers_back,
-        (1 - _AS_OPENER * np.maximum(refers_back, np.maximum(handing_over, asks)))
-        * opener_chances(opener_weights, batch.words) ** _OPENER_POWER,
+        (1 - _AS_OPENER * np.maximum(leans, np.maximum(handing_over, asks))) * chances**_OPENER_POWER,
+    )
+    timed = np.isfinite(batch.stories.start_s)
+    return _in_recordings(needs, features, timed, chances) if timed.any() else needs
+
+
+def _in_recordings(needs: Needs, features: BatchFeatures, timed: Bools, chances: Floats) -> Needs:
+    """Return the needs with those of speech added, for the `timed` sentences.
+
+    A presenter's introduction is written to be heard first. What follows is clips and answers, whose speakers
+    a summary cannot name. So a summary pays for each jump, unless that only passes the opening studio talk.
+    """
+    batch = features.batch
+    links, is_personal = context.links(batch), context.is_personal(batch)
+    news = offsets(~(links | needs.is_empty | features.cues.studio_talk))
+    follows_news = news[:-1] > news[batch.starts[batch.story]]
+    depth = np.minimum(batch.positions / _INTRODUCTION, 1)
+    is_poor = is_personal | context.continues(batch) | (batch.words.lengths <= _CAPTION_WORDS)
+    jump = follows_news * (_JUMP + _FAR_JUMP * depth)
+    jump += (batch.positions > 0) * _JUMP_TO_POOR * np.maximum(1 - chances, is_poor)
+    faults = (depth < 1) * np.maximum(_PERSONAL * is_personal, _LINK * links)
+    return needs._replace(
+        credit=needs.credit * (1 - timed * faults), after_gap=needs.after_gap * (1 - timed * jump)
     )

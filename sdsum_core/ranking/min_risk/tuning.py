@@ -14,9 +14,9 @@ from sdsum_core.settings import Limit
 from sdsum_core.summaries import ROUGE_2
 
 _MOST_PARTS = 40
-_LENGTH_PENALTIES = (0.0, 0.004, 0.008, 0.012, 0.015, 0.018, 0.023, 0.03, 0.045, 0.06, 0.09, 0.16, 0.32)
+_LENGTH_PENALTIES = (0.0, 0.004, 0.008, 0.012, 0.015, 0.018, 0.02, 0.023, 0.03, 0.045, 0.06, 0.09, 0.16, 0.32)
 _LEAD_BONUSES = (0.0, 0.03, 0.1)
-_STRETCHES = (0.0, 0.45)
+_STRETCHES = (0.0, 0.7)
 # F1 must not be bought with length. Summaries of short, medium and long stories each keep to this.
 _LONGEST = 1.06  # of lead's
 _SIZES = (20, 100)  # the targets, in words, that part those three

@@ -4,10 +4,12 @@ import pytest
 from sdsum_core.batch import Batch
 from sdsum_core.features import context
 from sdsum_core.features.cues import find_cues
+from sdsum_core.features.mentions import shortens_a_mention
 from sdsum_core.features.stems import stem_numbers, stem_table
 from sdsum_core.inputs import Stories
 from sdsum_core.text.index import KeyIndex
 from sdsum_core.text.segmenting import Segmenter
+from sdsum_core.text.tokens import keys_of
 
 
 def batch_of(*stories):
@@ -41,6 +43,9 @@ def test_openings_that_refer_back(case, text, surely):
         ("OUR HARBOUR CORRESPONDENT, ADA FENN, IS ON THE QUAY.", True),
         ("Ada Fenn told me more.", True),
         ("Still to come, the price of herring.", True),
+        ("Ada Fenn with that report.", True),
+        ("The quay is shut, as I heard from Tom Reed.", True),
+        ("The mayor sent a letter with details of the plan.", False),
         ("我们来连线正在港口的记者。", True),
         ("A reporter was hurt when the quay gave way.", False),
         ("The quay gave way, according to reports.", False),
@@ -56,6 +61,45 @@ def test_greetings_and_links():
         batch_of(["Good evening.", "下面来看天气。", "本台记者林岸报道。", "The evening ferry is good."])
     )
     assert cues.studio_talk.tolist() == [True, True, True, False]
+
+
+def test_links_that_open_a_sentence():
+    texts = [
+        "Next to Fernley, where it rains.",
+        "TO FERNLEY NOW.",
+        "To save money, it shut.",
+        "It is next to us.",
+    ]
+    assert context.links(batch_of(texts)).tolist() == [True, True, False, False]
+
+
+def test_sentences_in_the_first_or_second_person():
+    texts = ["So we ran.", "The US said no.", "我们很高兴。", "我国港口关闭。"]
+    assert context.is_personal(batch_of(texts)).tolist() == [True, False, True, False]
+
+
+def test_a_sentence_continues_one_with_no_full_stop_in_its_own_story():
+    batch = batch_of(["the ferry was", "late again.", "“It sank.”", "Nobody was"], ["A new story."])
+    assert context.continues(batch).tolist() == [False, True, False, False, False]
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper, str])
+@pytest.mark.parametrize(
+    ("earlier", "text", "shortens"),
+    [
+        ("The harbour bridge is open.", "The bridge was shut in March.", True),
+        ("A ferry is late.", "The ferry sailed at noon.", True),
+        ("Ada Fenn is mayor.", "Fenn said that it rains.", True),
+        ("Today the pope is here.", "The pope was ill in March.", False),
+        ("A bridge is open.", "The bridge at Fernley is shut.", False),
+        ("A ferry is late.", "The bridge was shut in March.", False),
+        ("It rains in Fernley.", "Fernley is under water.", False),
+    ],
+)
+def test_subjects_that_shorten_an_earlier_mention(case, earlier, text, shortens):
+    batch = batch_of([case(earlier), case(text)])
+    idf = np.where(np.isin(batch.terms.keys, keys_of(["ada", "fenn", "fernley"])), 9.0, 1.0)
+    assert shortens_a_mention(batch, idf).tolist() == [False, shortens]
 
 
 def test_questions():

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sdsum_core import Summarizer
+from sdsum_core import Sentence, Summarizer
 from sdsum_core.batch import Batch
 from sdsum_core.inputs import Stories
 from sdsum_core.ranking.min_risk import network, openers
@@ -105,6 +105,30 @@ REST = ["The roof fell in during a storm last winter.", "Readers have used a van
 def test_the_summary_is_the_sentence_that_stands_alone(opening, case):
     story = [case(text) for text in (*opening, NEWS, *REST)]
     assert Summarizer(max_sentences=1).summarize(story).text == case(NEWS)
+
+
+def test_a_summary_does_not_open_with_a_short_form_of_its_subject():
+    story = [
+        "The Fernley town library opened again today.",
+        "The library was shut last winter, when a storm brought down its roof and ruined 9,000 books.",
+        "But it is quiet so far.",
+    ]
+    assert Summarizer(max_sentences=1).summarize(story).indexes == [0]
+
+
+def test_a_recording_is_summarised_by_its_introduction_and_not_by_clips():
+    texts = [
+        NEWS,
+        "Councillors agreed to pay for the work after a long dispute.",
+        "Ada Fenn reports.",
+        "Listen to that.",
+        "Repairs to the library roof cost the Fernley town council two million pounds, and we all paid.",
+        "We had to use a van.",
+        "Library reader Tom Reed.",
+    ]
+    recording = [Sentence(text, 6.0 * n, 6.0 * n + 5) for n, text in enumerate(texts)]
+    assert Summarizer(ratio=0.5).summarize(recording).indexes == [0, 1]
+    assert Summarizer(ratio=0.5).summarize(texts).indexes == [0, 4]
 
 
 def test_a_chinese_summary_stands_alone():
