@@ -12,9 +12,10 @@ from sdsum_core.features.stems import stem_numbers
 from sdsum_core.ranking.linear import Linear
 from sdsum_core.ranking.min_risk.inputs import FIRST_INPUTS, BigramInputs
 from sdsum_core.ranking.min_risk.network import Network
+from sdsum_core.ranking.min_risk.openers import opener_chances
 from sdsum_core.ranking.min_risk.places import locate
 from sdsum_core.ranking.min_risk.search import Prediction, Weights, best_sets
-from sdsum_core.ranking.min_risk.standalone import Needs, needs_of
+from sdsum_core.ranking.min_risk.standalone import Needs, in_recordings, needs_of
 from sdsum_core.selection.budget import Budget, Selection, in_order, ranked
 from sdsum_core.text.index import KeyIndex
 
@@ -67,7 +68,8 @@ class Ranker:
         self, features: BatchFeatures, scores: Floats, budget: Budget
     ) -> tuple[BigramInputs, Needs, Budget]:
         """Return the network's inputs, the sentences' needs, and a budget that allows only the shortlist."""
-        needs = needs_of(features, self.opener_weights)
+        chances = opener_chances(self.opener_weights, features.batch.words)
+        needs = needs_of(features, chances)
         budget = _without(needs.is_empty, _without(features.cues.studio_talk, budget, 0), budget.targets)
         # Networks that have no context were trained on every sentence.
         listed = _shortlist(scores, needs, budget) if self.context_features else np.ones(len(scores), bool)
@@ -76,7 +78,11 @@ class Ranker:
         inputs = BigramInputs(
             features, scores, listed, self.syllables, stems, every, *locate(features.batch, every, listed)
         )
-        return inputs, needs, budget._replace(allowed=budget.allowed & listed)
+        return (
+            inputs,
+            in_recordings(needs, features, chances),
+            budget._replace(allowed=budget.allowed & listed),
+        )
 
     def predict(self, inputs: BigramInputs) -> Prediction:
         matrix = inputs.matrix(self.inputs, self.bigrams.hidden.shape[0] - 1)

@@ -8,7 +8,6 @@ from sdsum_core.arrays import Bools, Floats, Ints, offsets
 from sdsum_core.features import context
 from sdsum_core.features.batch_features import BatchFeatures
 from sdsum_core.features.mentions import shortens_a_mention
-from sdsum_core.ranking.min_risk.openers import opener_chances
 
 # The share of its expected hits that a sentence loses for each fault.
 _COURTESY, _HAND_OVER, _QUESTION = 0.2, 0.8, 0.15
@@ -38,8 +37,8 @@ class Needs(NamedTuple):
     as_opener: Floats  # and if this is the summary's first sentence
 
 
-def needs_of(features: BatchFeatures, opener_weights: Floats) -> Needs:
-    """Return the needs of a batch's sentences. `opener_weights` are those that `openers.learn` gives."""
+def needs_of(features: BatchFeatures, chances: Floats) -> Needs:
+    """Return the needs of a batch's sentences. `chances` are those that `opener_chances` gives."""
     batch, cues = features.batch, features.cues
     first, last, unmatched = context.quotations(batch)
     asks = context.asks(batch)
@@ -52,10 +51,10 @@ def needs_of(features: BatchFeatures, opener_weights: Floats) -> Needs:
     doubt = np.clip(np.nan_to_num(features.columns.get("confidence in story", 0)), -0.9, 0)
     credit = (1 - _COURTESY * cues.courtesy) * (1 - _HAND_OVER * handing_over)
     credit *= (1 - _QUESTION * asks) * (1 - cues.fillers**2) * (1 + doubt) ** 2
-    refers_back, chances = context.refers_back(batch), opener_chances(opener_weights, batch.words)
+    refers_back = context.refers_back(batch)
     is_empty = (handing_over == 1) | (batch.words.lengths <= _FRAGMENT_WORDS)
     leans = np.maximum(refers_back, _SHORT_FORM * shortens_a_mention(batch, features.idf))
-    needs = Needs(
+    return Needs(
         first,
         last,
         ~unmatched & (answered | ~open_question),
@@ -64,17 +63,18 @@ def needs_of(features: BatchFeatures, opener_weights: Floats) -> Needs:
         1 - _AFTER_GAP * refers_back,
         (1 - _AS_OPENER * np.maximum(leans, np.maximum(handing_over, asks))) * chances**_OPENER_POWER,
     )
-    timed = np.isfinite(batch.stories.start_s)
-    return _in_recordings(needs, features, timed, chances) if timed.any() else needs
 
 
-def _in_recordings(needs: Needs, features: BatchFeatures, timed: Bools, chances: Floats) -> Needs:
-    """Return the needs with those of speech added, for the `timed` sentences.
+def in_recordings(needs: Needs, features: BatchFeatures, chances: Floats) -> Needs:
+    """Return the needs with those of speech added, for the sentences that have times.
 
     A presenter's introduction is written to be heard first. What follows is clips and answers, whose speakers
     a summary cannot name. So a summary pays for each jump, unless that only passes the opening studio talk.
     """
     batch = features.batch
+    timed = np.isfinite(batch.stories.start_s)
+    if not timed.any():
+        return needs
     links, is_personal = context.links(batch), context.is_personal(batch)
     news = offsets(~(links | needs.is_empty | features.cues.studio_talk))
     follows_news = news[:-1] > news[batch.starts[batch.story]]
