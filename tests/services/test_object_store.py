@@ -203,7 +203,7 @@ def check_dataflow_launch(bucket):
     assert not jobs
     assert launch(**given) == 0
     steps = [step.unique_name for step in jobs[0].proto_pipeline.components.transforms.values()]
-    for name in ("List files", "Read changed", "Group by date", "Publish", "Report"):
+    for name in ("list_files", "Read changed", "Group by date", "Summarize and publish", "Report"):
         assert any(step.endswith(name) for step in steps), name
 
 
