@@ -9,7 +9,7 @@ from sdsum_core import Model, Sentence, Summarizer
 from sdsum_core.registry import METHODS, VECTORS
 from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.trainer import train
-from tests.core import newsroom
+from tests.helpers import newsroom
 
 LABELS = [
     (method, vectors)

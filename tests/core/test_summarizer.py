@@ -6,7 +6,7 @@ import pytest
 
 from sdsum_core import Sentence, Summarizer, UsageError
 from sdsum_core.inputs import MAX_SENTENCE_CHARS, MAX_STORY_SENTENCES
-from tests.core import newsroom
+from tests.helpers import newsroom
 
 STORM = [
     "各位听众，晚上好，欢迎收听晚间新闻。",

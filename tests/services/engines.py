@@ -11,7 +11,7 @@ from datetime import timedelta
 from ipaddress import ip_address
 from pathlib import Path
 
-from tests.product.pipeline.archives import MAY_1, MAY_2, TEXTS, Archive, rows_of, story
+from tests.helpers.archives import MAY_1, MAY_2, TEXTS, Archive, rows_of, story
 from tests.services.servers import PATIENCE_SECONDS
 
 # A process for each worker, so that they share nothing. Beam starts them with the `python` on PATH.

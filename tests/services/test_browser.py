@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.product.search.datasets import publish, sdsum
-from tests.product.views.pages import MARKUP, filled_with
+from tests.helpers.datasets import publish, sdsum
+from tests.helpers.pages import MARKUP, filled_with
 from tests.services.servers import free_port, serving
 
 pytestmark = pytest.mark.services

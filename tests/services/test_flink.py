@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.product.pipeline.archives import Archive, rows_of
+from tests.helpers.archives import Archive, rows_of
 from tests.services.engines import ENVIRONMENT, check_two_nights
 from tests.services.servers import PATIENCE_SECONDS, free_port, serving
 

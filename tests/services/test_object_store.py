@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.product.pipeline.archives import MAY_1, MAY_2, REFERENCE, Archive, reference, story, write_avro
+from tests.helpers.archives import MAY_1, MAY_2, REFERENCE, Archive, reference, story, write_avro
 from tests.services.servers import free_port, go_install, serving
 
 pytestmark = pytest.mark.services

@@ -15,7 +15,7 @@ from sdsum.search.opensearch import bulk
 from sdsum.search.opensearch import index as remote
 from sdsum.search.opensearch.client import PASSWORD, USERNAME, Client
 from sdsum.search.opensearch.mapping import index_definition
-from tests.product.search.datasets import make_dataset, partition, publish, row, sdsum, spoken
+from tests.helpers.datasets import make_dataset, partition, publish, row, sdsum, spoken
 from tests.product.search.test_engines import MAY_1, MAY_2, MAY_3, NEWS, Engine, TestEitherEngine  # noqa: F401
 from tests.services.servers import free_port, serving
 

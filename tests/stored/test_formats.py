@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from sdsum.cli import main
 from sdsum_core import Summarizer
 from sdsum_core.registry import METHODS
-from tests.product.pipeline.archives import Archive, rows_of, story
+from tests.helpers.archives import Archive, rows_of, story
 
 BULLETIN = Path(__file__).parents[2] / "examples/bulletin"
 

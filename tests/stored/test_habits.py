@@ -15,7 +15,7 @@ from sdsum_core.model import Model
 from sdsum_core.stories.delivery import delivery
 from sdsum_core.stories.habits import PART, Habits, habit_inputs
 from sdsum_core.stories.units import Units
-from tests.core.stories.bulletins import station
+from tests.helpers.bulletins import station
 
 STORED = Path(__file__).with_name("habits-2")
 TEXTS = [

@@ -15,7 +15,7 @@ from sdsum.dataset.schema import SCHEMA
 from sdsum.run.withdrawing import withdraw
 from sdsum.storage.local import LocalStorage
 from sdsum_core import Summarizer
-from tests.product.pipeline.archives import Archive, story
+from tests.helpers.archives import Archive, story
 
 BULLETIN = Path(__file__).parents[2] / "examples/bulletin"
 

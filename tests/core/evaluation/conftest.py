@@ -2,7 +2,7 @@ import pytest
 
 from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.trainer import train
-from tests.core.newsroom import archive
+from tests.helpers.newsroom import archive
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from sdsum_core.inputs import Stories
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.training.options import RANKERS
 from sdsum_core.training.trainer import train
-from tests.core.newsroom import archive
+from tests.helpers.newsroom import archive
 
 
 @pytest.fixture

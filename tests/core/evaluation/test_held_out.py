@@ -12,7 +12,7 @@ from sdsum_core.evaluation.held_out import evaluate
 from sdsum_core.inputs import Stories
 from sdsum_core.selection import vsm
 from sdsum_core.settings import Limit
-from tests.core.newsroom import archive, timed
+from tests.helpers.newsroom import archive, timed
 
 
 def test_figures_worked_by_hand(model):

@@ -14,7 +14,7 @@ from sdsum_core.selection.budget import budget_for
 from sdsum_core.settings import Limit
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.vectors.tfidf import Vocabulary
-from tests.core import newsroom
+from tests.helpers import newsroom
 
 pytestmark = [
     pytest.mark.parametrize("method", [svm, ranksvm, crf, adarank]),

@@ -15,7 +15,7 @@ from sdsum_core.ranking.min_risk.standalone import Needs
 from sdsum_core.selection.budget import Budget
 from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.text.terms import Bags
-from tests.core import newsroom
+from tests.helpers import newsroom
 
 
 def test_the_network_learns_what_no_linear_model_can():

@@ -11,8 +11,8 @@ from rapidfuzz.distance import LCSseq
 from rouge_score.rouge_scorer import RougeScorer
 
 from sdsum_core import Reference, UsageError, rouge, rouge_batch
-from tests.core import newsroom
 from tests.core.scoring.rouge_155 import CASES
+from tests.helpers import newsroom
 
 quick = settings(derandomize=True, deadline=None, max_examples=200)
 TOKENIZER = SimpleNamespace(tokenize=re.compile(r"[a-z0-9]+|[\u4e00-\u9fff]").findall)

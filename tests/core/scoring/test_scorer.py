@@ -8,7 +8,7 @@ from sdsum_core.batch import Batch
 from sdsum_core.inputs import Stories
 from sdsum_core.scoring.references import Scorer
 from sdsum_core.text.segmenting import Segmenter
-from tests.core import newsroom
+from tests.helpers import newsroom
 
 
 def scored(scorer, chosen):

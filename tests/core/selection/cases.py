@@ -15,7 +15,7 @@ from sdsum_core.text.index import short_keys
 from sdsum_core.text.tokens import keys_of
 from sdsum_core.vectors.embedding import Embedding
 from sdsum_core.vectors.tfidf import Vocabulary
-from tests.core import topics
+from tests.helpers import topics
 
 STORIES = topics.stories([1, 2, 5, 9, 12, 23, 70], seed=1)
 _COUNTER = CountVectorizer().fit([text for story in STORIES for text in story])

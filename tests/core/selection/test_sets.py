@@ -10,8 +10,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from sdsum_core.selection import ilp, submodular
 from sdsum_core.settings import Limit
-from tests.core import topics
 from tests.core.selection.cases import IDF, cases, comes_closer, select
+from tests.helpers import topics
 
 
 def cut_less_penalty(case, chosen):

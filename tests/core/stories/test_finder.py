@@ -15,7 +15,7 @@ from sdsum_core.inputs import Stories
 from sdsum_core.stories.finder import pooled, segments_of
 from sdsum_core.stories.units import Units
 from sdsum_core.stories.weights import Weights
-from tests.core.stories.bulletins import ENGLISH, MANDARIN, sentences
+from tests.helpers.bulletins import ENGLISH, MANDARIN, sentences
 
 FORMS = {
     "as written": str,

@@ -12,7 +12,7 @@ from sdsum_core.arrays import owners
 from sdsum_core.inputs import Stories
 from sdsum_core.stories.programmes import ProgrammeSample
 from sdsum_core.training.boundaries import learn_habits
-from tests.core.stories.bulletins import ENGLISH, described, sentences, station
+from tests.helpers.bulletins import ENGLISH, described, sentences, station
 
 
 def programmes(*batches, max_units=10**6):

@@ -20,7 +20,7 @@ from sdsum_core.text.segmenting import Segmenter
 from sdsum_core.text.terms import Terms
 from sdsum_core.text.tokens import keys_of
 from sdsum_core.vectors.tfidf import Vocabulary
-from tests.core import newsroom
+from tests.helpers import newsroom
 
 TEN = [" ".join(f"s{row}w{n}" for n in range(5)) for row in range(10)]
 

@@ -10,7 +10,7 @@ from sdsum_core.training import folds
 from sdsum_core.training.options import TrainingOptions
 from sdsum_core.training.sample import draw
 from sdsum_core.training.trainer import train
-from tests.core import newsroom
+from tests.helpers import newsroom
 
 QUICK = TrainingOptions(vectors=(), rankers=("mre", "mrle", "min-risk"))
 

@@ -17,7 +17,7 @@ from sdsum_core.registry import vectors_module
 from sdsum_core.text.tokens import keys_of
 from sdsum_core.vectors import glove, whitening
 from sdsum_core.vectors.corpus import Corpus
-from tests.core import topics
+from tests.helpers import topics
 
 LEARNED = ["cbow", "sg", "glove", "dm", "dbow"]
 
@@ -67,7 +67,7 @@ def test_learning_is_repeatable_whatever_the_hash_seed():
     script = f"""
 from sdsum_core.registry import vectors_module
 from sdsum_core.model import Model
-from tests.core import topics
+from tests.helpers import topics
 corpus = topics.Corpus.of([topics.batch_of(topics.stories([10] * 24))], dimensions=16)
 print(Model.empty().with_parts({{name: vectors_module(name).learn(corpus) for name in {LEARNED}}}).id)
 """

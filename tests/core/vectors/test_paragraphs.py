@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn.preprocessing import normalize
 
 from sdsum_core.vectors import dbow, dm, paragraphs
-from tests.core import topics
+from tests.helpers import topics
 
 
 @pytest.fixture(

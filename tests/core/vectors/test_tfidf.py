@@ -6,7 +6,7 @@ from sdsum_core.text.tokens import keys_of
 from sdsum_core.vectors import tfidf
 from sdsum_core.vectors.corpus import Corpus
 from sdsum_core.vectors.space import similarities
-from tests.core import topics
+from tests.helpers import topics
 
 
 def test_cosines_are_scikit_learns():

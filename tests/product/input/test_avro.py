@@ -15,7 +15,7 @@ from sdsum.input.avro.blocks import read_blocks, read_header
 from sdsum.input.avro.columns import decoder_for
 from sdsum.input.faults import BadFileError, UnfinishedFileError
 from sdsum.input.hashing import hash_rows
-from tests.product.pipeline.archives import SENTENCE, schema_of, story
+from tests.helpers.archives import SENTENCE, schema_of, story
 
 TREE = schema_of(label="string", children={"type": "array", "items": "Tree"}) | {"name": "Tree"}
 MIXED = schema_of(

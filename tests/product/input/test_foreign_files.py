@@ -7,8 +7,8 @@ import pytest
 
 from sdsum.input.listing import AVRO, Scope
 from sdsum_core.errors import UsageError
-from tests.product.pipeline.archives import TEXTS, Archive, schema_of, story
-from tests.product.pipeline.test_reading import BASIC, read
+from tests.helpers.archives import TEXTS, Archive, schema_of, story
+from tests.product.input.reading import BASIC, read
 
 UNDATED = {name: kind for name, kind in BASIC.items() if name != "broadcast_date"}
 

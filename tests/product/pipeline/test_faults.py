@@ -10,7 +10,7 @@ import pytest
 from sdsum.input import dates
 from sdsum.run import planning, publishing
 from sdsum_core.manifest import BUILTIN_FOLDER
-from tests.product.pipeline.archives import MAY_2, REFERENCE, TEXTS, reference, story, write_avro
+from tests.helpers.archives import MAY_2, REFERENCE, TEXTS, reference, story, write_avro
 
 CONFLICT = story("a") + story("a", texts=["别的说法。"])
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from sdsum.run import planning
-from tests.product.pipeline.archives import (
+from tests.helpers.archives import (
     MAY_1,
     MAY_2,
     REFERENCE,

@@ -15,7 +15,7 @@ import pytest
 from sdsum.pipeline import watch
 from sdsum.workers import run_tasks
 from sdsum_core.errors import SdsumError
-from tests.product.pipeline.archives import MAY_1, MAY_2, Archive, rows_of, story
+from tests.helpers.archives import MAY_1, MAY_2, Archive, rows_of, story
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 

@@ -8,7 +8,7 @@ import pytest
 from sdsum.dataset.layout import Dataset
 from sdsum_core.errors import UsageError
 from sdsum_core.model import Model
-from tests.product.pipeline.archives import (
+from tests.helpers.archives import (
     MAY_1,
     MAY_2,
     MAY_3,

@@ -16,7 +16,7 @@ from apache_beam.testing.util import assert_that, equal_to
 import sdsum
 from sdsum.pipeline import local
 from sdsum_core import Sentence, Summarizer
-from tests.product.pipeline.archives import (
+from tests.helpers.archives import (
     MAY_1,
     REFERENCE,
     TEXTS,

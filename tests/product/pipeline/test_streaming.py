@@ -13,7 +13,7 @@ from apache_beam.transforms.window import FixedWindows, TimestampedValue
 from sdsum import SummarizeStories
 from sdsum.pipeline import streaming, summarize_stories
 from sdsum_core import UsageError, inputs
-from tests.product.pipeline.archives import MAY_2, TEXTS, reference, story
+from tests.helpers.archives import MAY_2, TEXTS, reference, story
 
 OPTIONS = {"quiet_s": 30, "late_s": 600, "ratio": 0.4}
 _collected = {}

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from sdsum import SummarizeStories, WriteDataset
 from sdsum.cli import main
 from sdsum_core import UsageError
-from tests.product.pipeline.archives import MAY_2, TEXTS, Archive, story
+from tests.helpers.archives import MAY_2, TEXTS, Archive, story
 from tests.product.pipeline.test_streaming import collected, stream_of, streaming_pipeline
 
 

@@ -1,9 +1,5 @@
 import pytest
 
-from tests.product.pipeline.conftest import archive, without_beam
-
-__all__ = ["archive", "without_beam"]
-
 
 @pytest.fixture(autouse=True)
 def plain_steps(without_beam):

@@ -1,7 +1,7 @@
 """Files as `ingest` writes them, and speech that differs from story to story."""
 
 from sdsum.input.ingested import FileContents
-from tests.product.pipeline.archives import MAY_1, story
+from tests.helpers.archives import MAY_1, story
 
 
 def speech(topic, count=4):

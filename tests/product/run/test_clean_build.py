@@ -15,7 +15,7 @@ from click.testing import CliRunner
 
 from sdsum.cli import main
 from sdsum.storage.local import LocalStorage
-from tests.product.pipeline.archives import rows_of
+from tests.helpers.archives import rows_of
 
 DAYS = [date(2024, 5, day) for day in (1, 2, 3)]
 LINE_SECONDS = 10

@@ -8,7 +8,7 @@ import pytest
 
 from sdsum.input.spill import temporary_spill
 from sdsum.storage.local import LocalStorage
-from tests.product.pipeline.archives import (
+from tests.helpers.archives import (
     MAY_1,
     MAY_2,
     REFERENCE,

@@ -7,7 +7,7 @@ import pytest
 from sdsum.dataset.layout import Dataset
 from sdsum.run.ready_rows import publish_rows
 from sdsum.run.withdrawing import withdraw
-from tests.product.pipeline.archives import MAY_1, story
+from tests.helpers.archives import MAY_1, story
 from tests.product.run.recordings import speech
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from sdsum.dataset import upkeep
 from sdsum_core import Summarizer
-from tests.product.pipeline.archives import MAY_1, MAY_2, REFERENCE, TEXTS, reference, story, write_avro
+from tests.helpers.archives import MAY_1, MAY_2, REFERENCE, TEXTS, reference, story, write_avro
 
 
 def transcripts(archive):

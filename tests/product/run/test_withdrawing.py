@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from sdsum.cli import main
 from sdsum.dataset.layout import Dataset
 from sdsum.run import offers, withdrawing
-from tests.product.pipeline.archives import MAY_1, MAY_2, rows_of, schema_of, story
+from tests.helpers.archives import MAY_1, MAY_2, rows_of, schema_of, story
 from tests.product.run.recordings import ingested, speech, timed
 
 BEFORE, LIBEL, AFTER = (["Good evening.", *speech(topic)] for topic in ("harbour", "libel", "weather"))

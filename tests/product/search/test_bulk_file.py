@@ -5,7 +5,7 @@ import opencc
 import pytest
 
 from sdsum.search.opensearch.mapping import script_folds
-from tests.product.search.datasets import make_dataset, partition, row, sdsum
+from tests.helpers.datasets import make_dataset, partition, row, sdsum
 
 
 def exported(tmp_path, rows):

@@ -7,7 +7,7 @@ import pytest
 
 from sdsum.search.opensearch.client import CA_CERTS, PASSWORD, USERNAME, Client, login_headers
 from sdsum_core.errors import UsageError
-from tests.product.search.datasets import sdsum
+from tests.helpers.datasets import sdsum
 
 NO_HITS = 200, {"hits": {"hits": []}}
 LOGIN = {USERNAME: "Aladdin", PASSWORD: "open sesame"}

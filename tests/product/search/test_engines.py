@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from tests.product.search.datasets import make_dataset, partition, publish, row, sdsum, spoken
+from tests.helpers.datasets import make_dataset, partition, publish, row, sdsum, spoken
 
 MAY_1, MAY_2, MAY_3 = "2024-05-01", "2024-05-02", "2024-05-03"
 EXAMPLE = Path(__file__).parents[3] / "examples/bulletin/sentences"

@@ -20,7 +20,7 @@ from sdsum.search.local.cache import Cache
 from sdsum.search.local.searcher import Period, Searcher
 from sdsum.search.queries import Query
 from sdsum.storage.local import LocalStorage
-from tests.product.search.datasets import make_dataset, partition, publish, row, sdsum, spoken
+from tests.helpers.datasets import make_dataset, partition, publish, row, sdsum, spoken
 from tests.product.search.test_engines import MAY_1, MAY_2, MAY_3, Engine
 
 SECRET = "qzxjkvwpq"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.product.search.datasets import sdsum
+from tests.helpers.datasets import sdsum
 
 BULLETIN = Path(__file__).parents[3] / "examples" / "bulletin"
 

@@ -3,7 +3,7 @@ import pytest
 from sdsum.views.plain import duration
 from sdsum.views.running_order import running_orders
 from sdsum.views.stories import ShownStory
-from tests.product.search.datasets import make_dataset, row, sdsum
+from tests.helpers.datasets import make_dataset, row, sdsum
 
 
 def part(story_id, start_s=None, end_s=None, text="Said.", **columns):

@@ -10,8 +10,8 @@ from sdsum.search.local.searcher import Searcher
 from sdsum.views.server import browsing
 from sdsum.views.server.app import application
 from sdsum.views.server.media_folder import MediaFolder
-from tests.product.search.datasets import make_dataset, partition, publish, row, sdsum, spoken
-from tests.product.views.pages import MARKUP, Page, filled_with
+from tests.helpers.datasets import make_dataset, partition, publish, row, sdsum, spoken
+from tests.helpers.pages import MARKUP, Page, filled_with
 
 DAY, STORY = "2024-05-01", "/story?date=2024-05-01&id=storm"
 RECORDING = bytes(range(256))

@@ -17,8 +17,8 @@ from rich.text import Text
 from sdsum.views.media import media_link
 from sdsum.views.plain import known_time, time_code
 from sdsum.views.terminal import print_wrapped
-from tests.product.search.datasets import make_dataset, row, sdsum, spoken
-from tests.product.views.pages import MARKUP, Page, filled_with
+from tests.helpers.datasets import make_dataset, row, sdsum, spoken
+from tests.helpers.pages import MARKUP, Page, filled_with
 
 SENTENCE_SCHEMA = fastavro.schema.load_schema(Path(__file__).parents[3] / "schemas" / "sentence.avsc")
 DAY = "2024-05-01"

@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 from html.parser import HTMLParser
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,22 +13,12 @@ from sdsum.views.evaluation.page import as_page
 from sdsum.views.evaluation.problems import InputProblems
 from sdsum.views.evaluation.table import table_lines
 from sdsum_core.evaluation.held_out import evaluate
-from sdsum_core.evaluation.results import LENGTHS, METRICS, Evaluation, FoldDetails, Result
+from sdsum_core.evaluation.results import FoldDetails
 from sdsum_core.inputs import Stories
+from sdsum_core.model import Model
 from sdsum_core.registry import METHODS, VECTORS
 from sdsum_core.settings import Limit
-
-LEAD, ORACLE = [0.1, 0.2, 0.3, 0.2], [0.6] * 4
-
-
-def evaluation(scores, default="mrle", seconds=0.002):
-    def result(label, f1):
-        means = dict.fromkeys(METRICS, 0.5)
-        lengths = dict.fromkeys(LENGTHS, 0.105)
-        return Result(label, dict.fromkeys(METRICS, np.array(f1)), means, means, lengths, seconds)
-
-    results = {label: result(label, f1) for label, f1 in ({"lead": LEAD, "oracle": ORACLE} | scores).items()}
-    return Evaluation(results, default, Limit(), "the-signature", "0123", None, 0, 0, [])
+from tests.product.views.evaluation.results import evaluation
 
 
 def table(found):
@@ -111,11 +100,11 @@ class Page(HTMLParser):
             self.texts.append((data.strip(), self.tags[-1][1].get("class", "").split()))
 
 
-def test_the_page_marks_each_methods_sentences_and_keeps_text_as_text(model):
+def test_the_page_marks_each_methods_sentences_and_keeps_text_as_text():
     sentences = ["<script>good evening</script>", "rain & wind shut the <b>port", "buses ran late"]
     stories = replace(Stories.of([sentences], [["<i>wind shut the port"]]), keys=["2024-05-01/<img src=x>"])
 
-    page = Page(evaluate([stories], model, ["lead"], Limit(max_sentences=1)))
+    page = Page(evaluate([stories], Model.builtin(), ["lead"], Limit(max_sentences=1)))
 
     classes = dict(page.texts)
     buttons = {label: a["id"] for label, (_, a) in zip(["oracle", "lead"], inputs(page), strict=True)}

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from sdsum.cli import main
 
-SCHEMAS = Path(__file__).parents[3] / "schemas"
+SCHEMAS = Path(__file__).parents[2] / "schemas"
 SENTENCE = json.loads((SCHEMAS / "sentence.avsc").read_text())
 REFERENCE = json.loads((SCHEMAS / "reference.avsc").read_text())
 MAY_1, MAY_2, MAY_3 = (date(2024, 5, day) for day in (1, 2, 3))

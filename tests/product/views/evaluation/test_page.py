@@ -8,8 +8,8 @@ from sdsum.views.evaluation.problems import InputProblems
 from sdsum_core.evaluation.boundaries import BoundaryEvaluation
 from sdsum_core.evaluation.results import FoldDetails
 from sdsum_core.stories.scores import BoundaryScores
-from tests.core.evaluation.test_reports import evaluation
-from tests.product.views.pages import Page
+from tests.helpers.pages import Page
+from tests.product.views.evaluation.results import evaluation
 
 # Lead scores 0.1, 0.2, 0.3 and 0.2, and the default is mrle.
 WORSE, UNSURE, BETTER = [0.0, 0.1, 0.21, 0.1], [0.9, 0.0, 0.8, 0.1], [0.3, 0.41, 0.5, 0.4]

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from sdsum_core.inputs import Sentence, Stories
-from tests.core.newsroom import WORDS
+from tests.helpers.newsroom import WORDS
 
 ENGLISH = [
     "Police in the northern city of Kestrel have arrested two men after a fire destroyed a furniture "

@@ -1,10 +1,6 @@
 import pytest
 
-from sdsum.input.reading import FileDigest, read_pieces
-from sdsum.pipeline import chunks
-from sdsum.run.offers import publish_dates
-from sdsum.run.summarizing import summarize_dates
-from tests.product.pipeline.archives import Archive
+from tests.helpers.archives import Archive
 
 
 @pytest.fixture
@@ -15,6 +11,10 @@ def archive(tmp_path):
 @pytest.fixture
 def without_beam(monkeypatch):
     """The same steps, without the set-up of a pipeline, which would take most of the time."""
+    from sdsum.input.reading import FileDigest, read_pieces
+    from sdsum.pipeline import chunks
+    from sdsum.run.offers import publish_dates
+    from sdsum.run.summarizing import summarize_dates
 
     def read_chunk(fields, spill, beam_args, batches):
         for item in read_pieces([piece for batch in batches for piece in batch], fields):

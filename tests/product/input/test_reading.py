@@ -11,11 +11,11 @@ from sdsum.input.archive import read_stories
 from sdsum.input.date_records import add_up
 from sdsum.input.files import list_sources
 from sdsum.input.listing import AVRO, Scope
-from sdsum.input.options import Fields, ReadOptions
+from sdsum.input.options import Fields
 from sdsum_core import inputs as limits
 from sdsum_core.errors import UsageError
-from sdsum_core.inputs import Reference, Stories
-from tests.product.pipeline.archives import (
+from sdsum_core.inputs import Reference
+from tests.helpers.archives import (
     MAY_1,
     MAY_2,
     REFERENCE,
@@ -25,17 +25,10 @@ from tests.product.pipeline.archives import (
     story,
     write_avro,
 )
+from tests.product.input.reading import BASIC, read
 
-DATE = {"type": "int", "logicalType": "date"}
-BASIC = {"story_id": "string", "broadcast_date": DATE, "sentence_index": "int", "text": "string"}
 NULLABLE = schema_of(**{name: ["null", kind] for name, kind in BASIC.items()})
 LATE_EVENING = datetime(2024, 4, 30, 16, 30, tzinfo=UTC)  # already May 1 in Taipei
-
-
-def read(archive, *mapped, timezone=None, references=None, timed_only=False):
-    rejects, selection = [], ReadOptions(fields=Fields.parse(mapped, timezone))
-    batches = list(read_stories(archive.input, references, selection, timed_only, rejects.append))
-    return Stories.joined(batches) if batches else Stories.of([]), rejects
 
 
 def test_order_copies_and_pieces_make_no_difference(archive, monkeypatch):

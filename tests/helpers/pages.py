@@ -2,7 +2,7 @@
 
 from html.parser import HTMLParser
 
-from tests.product.search.datasets import row
+from tests.helpers.datasets import row
 
 MARKUP = '"\' onfocus="x()"></style></title></select><img src=x onerror=x()><script>x()</script>{{ 7*7 }}'
 
