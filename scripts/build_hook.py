@@ -5,6 +5,7 @@ No C compiler is involved.
 """
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -44,6 +45,9 @@ for stories in read_stories("sentence.avro", "reference.avro"):
 
 class CompileLoops(BuildHookInterface):
     def dependencies(self) -> list[str]:
+        # pip builds before it reads `requires-python`, and would first spend minutes compiling these.
+        if platform.python_version() not in (required := self.metadata.core.python_constraint):
+            sys.exit(f"sdsum needs Python {required}, not {platform.python_version()}")
         return [wanted for wanted in self.metadata.core.dependencies if not NOT_NEEDED.match(wanted)]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:

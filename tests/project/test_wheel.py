@@ -4,7 +4,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+import hatchling.build
 import pyarrow.dataset
+import pytest
 
 ROOT = Path(__file__).parents[2]
 
@@ -25,3 +27,11 @@ def test_a_wheel_made_from_the_source_archive_runs_the_main_job(tmp_path):
     assert pyarrow.dataset.dataset(tmp_path / "out").count_rows() == 8
     assert list(site.glob("sdsum_core/text/__pycache__/*.nbi"))
     assert not list(tmp_path.glob("compiled/**/*.nbc")), "the wheel lacks a loop of the default method"
+
+
+def test_another_python_is_refused_before_any_library_is_installed(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert any(wanted.startswith("numba") for wanted in hatchling.build.get_requires_for_build_wheel())
+    monkeypatch.setattr("platform.python_version", lambda: "3.15.1")
+    with pytest.raises(SystemExit, match=r"needs Python .*3\.14"):
+        hatchling.build.get_requires_for_build_wheel()
