@@ -68,6 +68,7 @@ def commands(days: list[tuple[str, list[str]]], folder: Path) -> dict[str, Cost]
         "`search`": search,
         "`show`": ["show", dataset],
         "`index --bulk-file`": ["index", dataset, "--bulk-file", folder / "bulk.ndjson"],
+        "`evaluate`, of boundaries": ["evaluate", avro],
         "`train --vectors tfidf`": ["train", avro, "--output", folder / "model", "--vectors", "tfidf"],
     }
     costs = {label: measure([*SDSUM, *call]) for label, call in calls.items()}
