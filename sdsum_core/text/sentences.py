@@ -22,6 +22,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[^\W\d\uac00-\ud7af]")
 _NO_VOWEL = re.compile(r"(?![HM]m)[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,4}")  # Cllr, Blvd
 _ORDINAL = re.compile(r"(?:^|\n|\b(?:[Aa]m|[Ii]m|[Vv]om|[Zz]um|[Dd]e[mnr]) )\d\d?\Z")
+_COUNTY = re.compile(r"(?:^|[,.] |\b(?:in|of|from|to|at|near|across) )Co\Z")  # and not `Smith & Co.`
 # Each kind is found by itself, since one may stand inside another.
 _ENCLOSED = [
     re.compile(pattern)
@@ -152,6 +153,8 @@ class _Context:
             return False
         if word[:1].isdigit() and short in abbreviations.BEFORE_NUMBERS:
             return short == "no" and stem.islower() and self.cased
+        if stem == "Co" and _COUNTY.search(self.text, max(place - 9, 0), place):
+            return opens
         if short in abbreviations.OFTEN_LAST:
             plain_capital = word.istitle() and self.cased and not following[3]
             return opens or (plain_capital and word.lower() not in abbreviations.AFTER_SHORT_FORMS)

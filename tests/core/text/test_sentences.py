@@ -56,3 +56,13 @@ def test_lines_end_sentences_only_between_paragraphs_or_without_stops():
 def test_nothing_but_space_is_lost(text):
     sentences = split_sentences(text)
     assert all(sentences) and "".join("".join(sentences).split()) == "".join(text.split())
+
+
+def test_a_county_goes_on_where_a_company_may_end_the_sentence():
+    sentences = [
+        "A man from Co. Durham won.",
+        "He is in Bray, Co. Wicklow.",
+        "He left Lee & Co.",
+        "Shares fell.",
+    ]
+    assert split_sentences(" ".join(sentences)) == sentences
