@@ -4,7 +4,6 @@ from collections import deque
 import click
 
 from sdsum.commands.options import read_options
-from sdsum.commands.train import WITHOUT_GENSIM
 from sdsum.console import note, printable, steps
 from sdsum.input.options import ReadOptions
 from sdsum.views.destinations import LOCAL_FILE, STANDARD_OUTPUT, check_destinations, write_text
@@ -94,6 +93,7 @@ def evaluate(
     from sdsum.views.evaluation.document import as_json
     from sdsum.views.evaluation.page import as_page
     from sdsum.views.evaluation.table import table_lines
+    from sdsum.views.training import WITHOUT_GENSIM
     from sdsum_core.evaluation import held_out
     from sdsum_core.evaluation.boundaries import evaluate_boundaries
     from sdsum_core.model import Model

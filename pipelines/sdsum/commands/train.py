@@ -1,6 +1,5 @@
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -9,12 +8,7 @@ from sdsum.console import counted, note, steps
 from sdsum.input.faults import Reject
 from sdsum.input.options import ReadOptions
 from sdsum_core.errors import UsageError
-from sdsum_core.registry import DEFAULT_LABELLING, GENSIM_REMEDY, has_gensim
-
-if TYPE_CHECKING:
-    from sdsum_core.training.trainer import Training
-
-WITHOUT_GENSIM = f"Left out the dbow vectors, since gensim is not installed. To train them, {GENSIM_REMEDY}."
+from sdsum_core.registry import DEFAULT_LABELLING, has_gensim
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _MAX_DICTIONARY_BYTES = 20_000_000
@@ -80,6 +74,7 @@ def train(
         raise UsageError("--rankers needs --references to learn from")
 
     from sdsum.input.archive import read_stories
+    from sdsum.views.training import WITHOUT_GENSIM, result_lines
     from sdsum_core.model import Model, check_destination
     from sdsum_core.text.segmenting import Segmenter
     from sdsum_core.training import trainer
@@ -109,7 +104,7 @@ def train(
             f"no reference in {', '.join(references)} matches a story; check story_id and broadcast_date"
         )
     training.model.save(output)
-    _print_result(training)
+    click.echo("\n".join(result_lines(training)))
     if vectors is None and not has_gensim():
         click.echo(WITHOUT_GENSIM)
     click.echo(f"Wrote model {training.model.id} to {output} in {time.monotonic() - started:.0f} s.")
@@ -127,41 +122,3 @@ def _dictionary(path: Path) -> str:
     if not any(entries):
         raise UsageError(f"{path} has no words; give a word on each line")
     return "\n".join(filter(None, entries))
-
-
-def _print_result(training: Training) -> None:
-    from sdsum_core.scoring.comparison import paired_gain
-    from sdsum_core.scoring.references import signature
-    from sdsum_core.summaries import ROUGE_2
-
-    sampled = (
-        f"a sample of {training.sample_size:,} from " if training.sample_size < training.archive_size else ""
-    )
-    stories = counted(training.archive_size, "story", "stories")
-    click.echo(f"Learned from {sampled}{stories}, {training.referenced:,} with references.")
-    if training.validation:
-        lead = training.validation["lead"]
-        click.echo(
-            f"\nValidation on {counted(len(lead), 'held-out story', 'held-out stories')}, F1 at ratio 0.1:"
-        )
-        click.echo(f"{'':17}ROUGE-1  ROUGE-2  ROUGE-L  ROUGE-2 over lead")
-        for label, rouge in training.validation.items():
-            gain = paired_gain(rouge[:, ROUGE_2], lead[:, ROUGE_2])
-            figures = "".join(f"{mean:7.3f}  " for mean in rouge.mean(0)[2::3])
-            over = "" if label == "lead" else f"{gain.mean:+.3f} ± {gain.margin:.3f}"
-            click.echo(f"{label:17}{figures}{over}{'  built-in' * (label in training.inherited)}".rstrip())
-        click.echo(f"{signature('char', training.model.segmenter)}\n")
-    if training.inherited:
-        why = "no gain over them was shown" if training.validation else "there are too few references"
-        click.echo(f"Kept the built-in rankers, as {why}: {', '.join(training.inherited)}.")
-    click.echo(f"The default method is {training.model.settings().label}.")
-    if found := training.boundaries:
-        click.echo(
-            f"Story boundaries, F1 on {counted(found.programmes, 'held-out programme')}: "
-            f"{found.learned.f1:.3f} with this archive's habits, {found.builtin.f1:.3f} without."
-        )
-    if found and found.habits:
-        click.echo("The model has its own story finder; give it to `sdsum ingest --model`.")
-    else:
-        why = "no gain over it was shown" if found else "there are too few programmes cut into stories"
-        click.echo(f"Kept the built-in story finder, as {why}.")
