@@ -1,5 +1,3 @@
-"""`sdsum ingest`."""
-
 import codecs
 import datetime
 import os
@@ -8,7 +6,7 @@ import click
 
 from sdsum.commands.options import DATE
 from sdsum.commands.process import tuned
-from sdsum.console import counted, note, printable
+from sdsum.console import counted, printable
 from sdsum.dataset import DESCRIPTION
 from sdsum.storage import absolute, storage_for
 from sdsum_core.errors import UsageError
@@ -64,7 +62,7 @@ def _encoding(_context: click.Context, _option: click.Parameter, value: str | No
     "--workers",
     metavar="N",
     type=click.IntRange(1),
-    help="Processes.  [default: as many as the work pays for]",
+    help="Processes.  [default: one for each core; fewer for a small input]",
 )
 def ingest(
     files: tuple[str, ...],
@@ -96,10 +94,10 @@ def ingest(
     click.get_current_context().with_resource(tuned())
 
     from sdsum.ingest import rundown_writer
-    from sdsum.ingest.audio import Audio
-    from sdsum.ingest.dates import DatePattern
-    from sdsum.ingest.listing import list_files, shown
-    from sdsum.ingest.media_urls import MediaUrl
+    from sdsum.ingest.audio.files import Audio
+    from sdsum.ingest.files.dates import DatePattern
+    from sdsum.ingest.files.listing import list_files
+    from sdsum.ingest.files.media_urls import MediaUrl
     from sdsum.ingest.models import Models
     from sdsum.ingest.options import Options
     from sdsum.ingest.output.folder import opened_folder
@@ -110,7 +108,8 @@ def ingest(
     _check_output(output)
     if date and date_pattern:
         raise UsageError("give either --date or --date-pattern")
-    listing = list_files(files, absolute(output), rundown and absolute(rundown), rundown_encoding or encoding)
+    rundown_encoding = rundown_encoding or encoding
+    listing = list_files(files, absolute(output), rundown and absolute(rundown), rundown_encoding)
     paths = [file.path for file in listing.transcripts]
     if write_rundown is not None:
         rundown_writer.check_destination(write_rundown, paths)
@@ -120,7 +119,7 @@ def ingest(
         date_pattern=DatePattern(date_pattern) if date_pattern else None,
         channel=channel,
         programme=programme,
-        rundown=read_rundown(rundown, rundown_encoding or encoding, paths) if rundown else None,
+        rundown=read_rundown(rundown, rundown_encoding, paths) if rundown else None,
         audio=Audio(audio, paths) if audio else None,
         media_url=MediaUrl(media_url) if media_url else None,
         stories=stories,
@@ -131,22 +130,15 @@ def ingest(
 
     report = Report()
     with opened_folder(absolute(output)) as folder:
-        run = Run(listing, folder, options, workers)
-        for result in run.results():
+        for result in Run(listing, folder, options, workers).results():
             report.add(result)
-        if options.rundown:
-            for line in options.rundown.notes:
-                note(f"{rundown}: {line}")
-            if unused := options.rundown.unused():
-                note(f"{rundown} lists {counted(len(unused), 'file')} not in this run, such as {unused[0]}")
-            if run.unlisted:
-                note(
-                    f"{rundown} does not list {counted(len(run.unlisted), 'file')} that another rundown did, "
-                    f"such as {shown(run.unlisted[0])}; those keep their stories, unless you give --force"
-                )
+        if rundown and options.rundown:
+            report.print_rundown_notes(options.rundown, rundown)
         click.echo(printable(report.summary(output)))
         if write_rundown:
-            rows = rundown_writer.write_rundown(write_rundown, paths, folder, options.models)
+            rows = rundown_writer.write_rundown(
+                write_rundown, rundown_encoding, paths, folder, options.models
+            )
             click.echo(printable(f"Wrote {counted(rows, 'row')} to {write_rundown}."))
     if report.exit_status:
         raise SystemExit(report.exit_status)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from sdsum.ingest.records import Record, sentence_of
 from sdsum.ingest.rundown import Slot
-from sdsum.ingest.speech import letters
 from sdsum.ingest.stories import WHOLE, default_names
+from sdsum.ingest.text import letters
 from sdsum_core.text.joining import join_words
 
 _SHOWN_BYTES = 40  # about 7 words or 13 Han characters
@@ -29,15 +29,9 @@ def rows_of(stories: Mapping[str, list[Record]], prefix: str) -> list[tuple[str,
     stories = dict(sorted(stories.items(), key=lambda story: story[1][0]["start_s"] or 0))
     usual = default_names([list(map(sentence_of, records)) for records in stories.values()])
     unnamed = {one for one, name in zip(stories, usual, strict=True) if one == f"{prefix}/{name}".rstrip("/")}
-    spoken = sorted(
-        (
-            record
-            for records in stories.values()
-            for record in records
-            if record["start_s"] is not None or record["text"] or len(stories) == 1
-        ),
-        key=lambda record: record["start_s"] or 0,
-    )
+    records = itertools.chain.from_iterable(stories.values())
+    spoken = [one for one in records if one["start_s"] is not None or one["text"] or len(stories) == 1]
+    spoken.sort(key=lambda record: record["start_s"] or 0)
     stretches = [list(run) for _, run in itertools.groupby(spoken, lambda record: record["story_id"])]
     parts = [stretch[0]["story_id"] for stretch in stretches]
     rows = []

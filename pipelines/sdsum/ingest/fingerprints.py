@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdsum.ingest.records import Record
-from sdsum.ingest.speech import letters
+from sdsum.ingest.text import letters
 
 SKETCH_SIZE = 16
 # Shares of speech: what a correction leaves, and what another recogniser of the same audio does.
 SAME_SPEECH, SIMILAR = 0.8, 0.55
 
 _SHINGLE_BYTES = 12  # 4 Han characters, or 2 to 3 English words
-_MOST_CHARS = 500_000  # from the start; about ten hours of English
+MOST_CHARS = 500_000  # from the start; about ten hours of English
 # Sketches are stored, so these stay the same: odd multiples of the golden ratio, one for each hash.
 _MULTIPLIERS = np.arange(1, 2 * SKETCH_SIZE, 2, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
 _SAME_TIMES = 0.6
@@ -31,7 +31,7 @@ class Fingerprint:
     """A transcript's letters and the starts of its sentences, which recutting leaves as they are."""
 
     def __init__(self, texts: Iterable[str], starts: Iterable[float] = ()) -> None:
-        self.letters = letters("".join(texts)[:_MOST_CHARS])
+        self.letters = letters("".join(texts)[:MOST_CHARS])
         self._starts = {round(start, 2) for start in starts}
 
     @classmethod
@@ -41,7 +41,7 @@ class Fingerprint:
             texts.append(record["text"])
             if record["text"] and record["start_s"] is not None:
                 starts.append(record["start_s"])
-            if (size := size + len(record["text"]) + 1) > _MOST_CHARS:
+            if (size := size + len(record["text"]) + 1) > MOST_CHARS:
                 break
         return cls(texts, starts)
 

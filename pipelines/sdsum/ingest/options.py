@@ -6,9 +6,9 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from sdsum.ingest import dates
-from sdsum.ingest.audio import Audio
-from sdsum.ingest.media_urls import MediaUrl
+from sdsum.ingest.audio.files import Audio
+from sdsum.ingest.files import dates
+from sdsum.ingest.files.media_urls import MediaUrl
 from sdsum.ingest.models import Models
 from sdsum.ingest.rundown import Rundown, Slot
 

@@ -1,16 +1,21 @@
 """Sentences that are already formed: a table with the schema's field names."""
 
 import datetime
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
-from sdsum.ingest.audio import Audio
+from sdsum.ingest.audio.files import Audio
 from sdsum.ingest.kinds import KindColumn
-from sdsum.ingest.records import Record, sentence_of
-from sdsum.ingest.rundown import one_line
+from sdsum.ingest.options import Options
+from sdsum.ingest.records import BATCH_RECORDS, Packed, Record, sentence_of
+from sdsum.ingest.tasks import Converted, Part, Task
+from sdsum.ingest.text import one_line
+from sdsum.storage import storage_for
 from sdsum.tables import cells
-from sdsum.tables.reader import Column, read_table
+from sdsum.tables.columns import Column
+from sdsum.tables.reader import read_table
 
 
 def _count(bits: int) -> Callable[[object], int]:
@@ -26,7 +31,19 @@ def _milliseconds(value: object) -> float:
     return cells.number(value) / 1000
 
 
-_TIME_HEADINGS = {"start": ("start", "begin", "tc_in"), "end": ("end", "stop", "tc_out")}
+def _time_columns(*headings: str) -> list[Column]:
+    """Return the columns for a start or an end, in seconds and in milliseconds. The first heading is ours."""
+
+    def aliases(*endings: str) -> tuple[str, ...]:
+        return tuple(f"{heading}_{ending}" for heading in headings for ending in endings)
+
+    in_seconds = aliases("s", "", "time", "sec", "secs", "seconds", "time_s", "offset")
+    return [
+        Column(f"{headings[0]}_s", cells.seconds, aliases=in_seconds),
+        Column(f"{headings[0]}_ms", _milliseconds, aliases=aliases("ms", "time_ms", "millis")),
+    ]
+
+
 _COLUMNS = [
     Column("story_id", cells.text, required=True),
     Column("text", cells.text, required=True, default=""),
@@ -37,16 +54,8 @@ _COLUMNS = [
     Column("channel", cells.text),
     Column("programme", cells.text, aliases=("program",)),
     Column("media_uri", cells.text, aliases=("media_url",)),
-    *(
-        Column(
-            f"{edge}_{unit}", parse, aliases=tuple(f"{name}_{tail}" for name in headings for tail in tails)
-        )
-        for edge, headings in _TIME_HEADINGS.items()
-        for unit, parse, tails in (
-            ("s", cells.seconds, ("s", "", "time", "sec", "secs", "seconds", "time_s", "offset")),
-            ("ms", _milliseconds, ("ms", "time_ms", "millis")),
-        )
-    ),
+    *_time_columns("start", "begin", "tc_in"),
+    *_time_columns("end", "stop", "tc_out"),
     Column("speaker", cells.text, aliases=("speaker_id", "spk")),
     Column("confidence", cells.fraction),
     Column("features", cells.named_numbers),
@@ -56,7 +65,29 @@ _COLUMNS = [
 _SLOWEST_S = 20  # for one character; only milliseconds that are taken for seconds come to more
 
 
-def read_rows(stream: IO[bytes], path: str, encoding: str, notes: list[str]) -> Iterator[Record]:
+def convert_table(task: Task, options: Options) -> Converted:
+    """Return the table's records, or raise ValueError or TableError with the reason why it is set aside."""
+    path = task.file.path
+    if options.slots(path):
+        raise ValueError("its rows already have a story_id; take it out of the rundown")
+    converted = Converted([path])
+    by_date: dict[datetime.date | None, Packed] = defaultdict(Packed)
+    with storage_for(path).open(path) as stream:
+        records = _records(stream, path, options.encoding, converted.notes)
+        if options.audio:
+            converted.recordings = _add_acoustics(measured := list(records), path, options.audio)
+            records = iter(measured)
+        for batch in itertools.batched(records, BATCH_RECORDS, strict=False):
+            dated = defaultdict(list)
+            for record in batch:
+                dated[record["broadcast_date"]].append(record)
+            for date, some in dated.items():
+                by_date[date].extend(some)
+    converted.parts = [Part(path, date, packed) for date, packed in by_date.items()]
+    return converted
+
+
+def _records(stream: IO[bytes], path: str, encoding: str, notes: list[str]) -> Iterator[Record]:
     """Yield a table's records, and add to `notes` which columns were not read.
 
     Rows without a `sentence_index` are numbered in their order.
@@ -90,12 +121,11 @@ def read_rows(stream: IO[bytes], path: str, encoding: str, notes: list[str]) -> 
         raise ValueError("its times are too long for seconds; head milliseconds start_ms and end_ms")
     notes += kinds.notes
     if unread:
-        notes.append(
-            f"these columns are not sentence fields, and are not read: {', '.join(sorted(unread))[:200]}"
-        )
+        headings = ", ".join(sorted(unread))[:200]
+        notes.append(f"these columns are not sentence fields, and are not read: {headings}")
 
 
-def add_acoustics(records: Sequence[Record], path: str, audio: Audio) -> list[str]:
+def _add_acoustics(records: Sequence[Record], path: str, audio: Audio) -> list[str]:
     """Measure each story in the audio that its `media_uri`, or else the table, names. Return those names."""
     recordings: dict[str, dict[tuple[datetime.date, str], list[Record]]] = defaultdict(dict)
     for record in sorted(records, key=lambda record: record["sentence_index"]):

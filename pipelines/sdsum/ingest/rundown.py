@@ -5,14 +5,16 @@ import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
-from sdsum.ingest import names
+from sdsum.ingest.files import names
 from sdsum.ingest.kinds import KindColumn
+from sdsum.ingest.text import one_line
 from sdsum.storage import storage_for
 from sdsum.tables import cells
-from sdsum.tables.reader import Column, TableError, read_table
+from sdsum.tables.columns import Column
+from sdsum.tables.reader import TableError, read_table
 from sdsum_core.errors import UsageError
 
 LABELS = ("date", "channel", "programme", "media_uri")  # once for a recording is enough
@@ -64,40 +66,44 @@ class Slot(NamedTuple):
 
 
 class Rundown:
+    """A rundown's rows by recording. It needs the run's transcripts to tell whether a name is ambiguous."""
+
     def __init__(self, slots: Sequence[Slot], transcripts: Sequence[str], notes: Sequence[str]) -> None:
         self.rows, self.notes = slots, notes
         by_file = defaultdict(list)
         for slot in slots:
             by_file[names.parts(slot.file)].append(slot)
         self._slots = {file: _sorted_and_closed(listed) for file, listed in by_file.items()}
-        self._unused = set(self._slots)
         # For each file that the rundown names, the transcripts that it could mean, by their folders.
-        self._meant: dict[tuple[str, ...] | None, dict[tuple[str, ...], str]] = defaultdict(dict)
+        self._candidates: dict[tuple[str, ...] | None, dict[tuple[str, ...], str]] = defaultdict(dict)
         for path in transcripts:
-            self._meant[self.entry(path)][names.parts(path)[:-1]] = path
-        self._unmatched = {file[-1]: rows[0] for file, rows in self._slots.items() if file not in self._meant}
+            self._candidates[self.entry(path)][names.folders(path)] = path
+        # By stem, the first row of each file that is none of the transcripts.
+        self._unmatched = {
+            file[-1]: rows[0] for file, rows in self._slots.items() if file not in self._candidates
+        }
 
     def slots(self, path: str) -> list[Slot]:
         """Return the recording's rows in order of time, without overlaps; none if it is not listed."""
         if (entry := self.entry(path)) is None:
-            if near := self._unmatched.get(names.parts(path)[-1]):
+            if near := self._unmatched.get(names.folded_stem(path)):
                 raise ValueError(
                     f"line {near.line} of the rundown has its name in another folder, as {near.file}; "
                     "correct or drop the folder there, or ingest this file without --rundown"
                 )
             return []
-        self._unused.discard(entry)
         slots = self._slots[entry]
-        if len(meant := list(self._meant[entry].values())) > 1:
+        if len(candidates := list(self._candidates[entry].values())) > 1:
             raise ValueError(
-                f"line {slots[0].line} of the rundown could mean {meant[0]} or {meant[1]}; "
+                f"line {slots[0].line} of the rundown could mean {candidates[0]} or {candidates[1]}; "
                 f"write the folder before {slots[0].file}"
             )
         return slots
 
-    def unused(self) -> list[str]:
-        """Return the files that the rundown lists and nobody has asked for."""
-        return [slots[0].file for entry, slots in self._slots.items() if entry in self._unused]
+    def files_other_than(self, recordings: Iterable[str]) -> list[str]:
+        """Return the files that the rundown lists, less these recordings."""
+        entries = set(map(self.entry, recordings))
+        return [slots[0].file for entry, slots in self._slots.items() if entry not in entries]
 
     def entry(self, path: str) -> tuple[str, ...] | None:
         """Return the name under which the rundown lists this file, if it does."""
@@ -150,10 +156,6 @@ def _slots(stream: IO[bytes], path: str, encoding: str, kinds: KindColumn) -> It
             row["end"] = math.inf if duration is None else row["start"] + duration
         reached[row["file"]] = row["start"] if row["end"] == math.inf else row["end"]
         yield Slot(line, **row)
-
-
-def one_line(title: str | None) -> str | None:
-    return title and " ".join(title.split())
 
 
 def _without_apostrophe(value: Any) -> Any:

@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from sdsum.console import note, progress
-from sdsum.ingest import cuts, names
-from sdsum.ingest.listing import real_path, shown
+from sdsum.ingest import cuts
+from sdsum.ingest.files import names
+from sdsum.ingest.files.names import real_path, shown
 from sdsum.ingest.models import Models
-from sdsum.ingest.output.deliveries import Earlier, as_deliveries
 from sdsum.ingest.output.folder import Folder
-from sdsum.ingest.output.stored import read_confidences
+from sdsum.ingest.output.stored import StoredDelivery, latest, read_confidences
 from sdsum.ingest.records import by_story, sentence_of
 from sdsum.ingest.rundown import FORMULA, LABELS
-from sdsum.ingest.times import clock
+from sdsum.ingest.text import clock
 from sdsum.storage import is_local
 from sdsum.tables import workbooks
 from sdsum_core.errors import UsageError
@@ -35,32 +35,34 @@ def check_destination(path: str, transcripts: Sequence[str]) -> None:
         raise UsageError(f"--write-rundown {path} is one of the files to ingest; give another name")
 
 
-def write_rundown(path: str, transcripts: Sequence[str], folder: Folder, models: Models) -> int:
+def write_rundown(
+    path: str, encoding: str, transcripts: Sequence[str], folder: Folder, models: Models
+) -> int:
     """Write the rundown of these transcripts, and return its number of rows."""
     rows: list[_Row] = []
-    folders = names.ByStem((one, names.parts(one)[:-1]) for one in transcripts)
+    folders = names.ByStem((one, names.folders(one)) for one in transcripts)
     with progress("Writing the rundown", len(transcripts)) as advance:
         for transcript in transcripts:
-            stored = as_deliveries(
-                [s for s in folder.having("source", real_path(transcript)) if not s.is_table]
-            )
-            if stored:  # a path that is used every day stands for its latest broadcast
-                rows += _rows(
-                    max(stored, key=lambda earlier: max(earlier.dates)), transcript, folders, folder, models
-                )
+            stored = folder.deliveries("source", real_path(transcript))
+            # A path that is used every day stands for its latest broadcast.
+            if earlier := latest(one for one in stored if not one.is_table):
+                rows += _rows(earlier, transcript, folders, folder, models)
             advance(1)
     columns = [*_ALWAYS, *(name for name in ("story_id", *LABELS) if any(row.get(name) for row in rows))]
     if "story_id" in columns:  # a row that has only an id takes it as its name too
         rows = [row | {"story": row["story"] or row.get("story_id")} for row in rows]
     text = io.StringIO()
     csv.writer(text).writerows([columns, *([_cell(row.get(name)) for name in columns] for row in rows)])
-    # Without the byte-order mark, Excel garbles Chinese.
-    _save(Path(path), text.getvalue().encode("utf-8-sig", "replace"))
+    _save(Path(path), _encoded(text.getvalue(), encoding))
     return len(rows)
 
 
 def _rows(
-    earlier: Earlier, transcript: str, folders: names.ByStem[tuple[str, ...]], folder: Folder, models: Models
+    earlier: StoredDelivery,
+    transcript: str,
+    folders: names.ByStem[tuple[str, ...]],
+    folder: Folder,
+    models: Models,
 ) -> Iterator[_Row]:
     header = earlier.header
     stories = by_story(folder.records(earlier.files))
@@ -97,6 +99,17 @@ def _shortest_name(path: str, folders: names.ByStem[tuple[str, ...]]) -> str:
 def _cell(value: object) -> str:
     text = "" if value is None else str(value).strip()
     return f"'{text}" if FORMULA.match(text) else text
+
+
+def _encoded(text: str, encoding: str) -> bytes:
+    if encoding == "utf-8":
+        return text.encode("utf-8-sig", "replace")  # without the byte-order mark, Excel garbles Chinese
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError as error:
+        raise UsageError(
+            f"{encoding} cannot spell {text[error.start]!r} in the rundown; give --rundown-encoding utf-8"
+        ) from None
 
 
 def _save(path: Path, content: bytes) -> None:

@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sdsum.ingest.audio import Measure
+from sdsum.ingest.audio.files import Measure
 from sdsum.ingest.models import Models
 from sdsum.ingest.rundown import Slot
 from sdsum.ingest.sentences import Speech
-from sdsum.ingest.speech import letters
-from sdsum.ingest.times import clock
+from sdsum.ingest.text import clock, letters
 from sdsum_core.inputs import Sentence
 
 UNLISTED = "(unlisted)"

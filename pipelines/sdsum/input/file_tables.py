@@ -15,7 +15,8 @@ from sdsum.input.folder_columns import folder_columns, with_folder_columns
 from sdsum.input.options import Fields, Mapped
 from sdsum.input.records import REFERENCES, SENTENCES, RecordType, conform
 from sdsum.tables import cells
-from sdsum.tables.reader import Column, TableError, read_table
+from sdsum.tables.columns import Column
+from sdsum.tables.reader import TableError, read_table
 
 TABLE_BYTES = 8 << 20
 TABLE_ROWS = 20_000

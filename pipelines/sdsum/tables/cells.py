@@ -79,6 +79,8 @@ def number(value: object) -> float:
 
 
 def integer(value: object) -> int:
+    if isinstance(value, str) and value.isdecimal() and len(value) < 20:  # nearly every cell
+        return int(value)
     spelled = _plain(value)
     if _WHOLE.fullmatch(spelled):
         return int(spelled)

@@ -9,8 +9,6 @@ from sdsum.cli import main
 from sdsum_core.stories.finder import StoryFinder
 from sdsum_core.stories.segments import Segment
 
-REAL_FIND = StoryFinder.find
-
 
 @pytest.fixture(autouse=True)
 def finder_of_cue_words(monkeypatch):

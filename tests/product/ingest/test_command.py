@@ -11,32 +11,15 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from sdsum.ingest.listing import list_files
+from sdsum.ingest.files.listing import list_files
 from sdsum.ingest.options import Options
 from sdsum.ingest.output import stored
 from sdsum.ingest.output.folder import Folder, opened_folder
 from sdsum.ingest.run import Run
 from sdsum.storage import ConflictError
+from tests.product.ingest.bulletin import LINES, NEWS, RUNDOWN, srt, stamps, stories
 
 DAY = datetime.date(2024, 3, 25)
-NEWS = "in/news-2024-03-25.srt"
-LINES = ["Good evening.", "The bridge is open.", "It took a year.", "A storm is coming."]
-RUNDOWN = "file,story,start,end\nnews-2024-03-25.srt,bridge,0:10,0:30\nnews-2024-03-25.srt,storm,0:30,0:40\n"
-
-
-def srt(lines=LINES):
-    return "".join(f"{n + 1}\n00:00:{n}1,000 --> 00:00:{n}8,000\n{line}\n\n" for n, line in enumerate(lines))
-
-
-def stories(records, field="text"):
-    found = {}
-    for record in records():
-        found.setdefault(record["story_id"].rpartition("/")[2], []).append(record[field])
-    return found
-
-
-def stamps():
-    return {path: path.stat().st_mtime_ns for path in Path("avro").rglob("*.avro")}
 
 
 def test_the_date_is_the_rundowns_then_the_options_then_the_names(write, ingest, records):
@@ -113,6 +96,27 @@ def test_a_rundown_divides_and_what_it_leaves_out_is_kept(write, ingest, records
     assert stories(records) == {"bridge": LINES[1:3], "storm": LINES[3:], "(unlisted)": LINES[:1]}
     assert stories(records, "sentence_index")["bridge"] == [0, 1]
     assert "1 sentence outside the rundown's stories" in output
+
+
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
+def test_a_rundown_is_written_in_the_encoding_that_it_is_read_in(write, ingest, records, encoding):
+    write(NEWS, srt(["台风来了。", "港口关闭。"]).encode(encoding))
+    ingest(NEWS, "--encoding", encoding, "--write-rundown", "r.csv")
+    before = records()
+    assert "台风来了" in Path("r.csv").read_text(encoding)
+    ingest(NEWS, "--encoding", encoding, "--rundown", "r.csv")
+    assert records() == before
+    refusal = ingest(NEWS, "--write-rundown", "r2.csv", "--rundown-encoding", "cp1252", status=2)
+    assert "give --rundown-encoding utf-8" in refusal
+
+
+def test_files_that_a_rundown_lists_in_vain_are_named(write, ingest):
+    write("all-20240325.ctm", "rain 1 0 1 rain\nsnow 1 0 1 snow\n")
+    write("r.csv", "file,start\nrain,0\nsnow,0\nhail,0\n")
+    for _ in ("new", "unchanged"):
+        assert "lists 1 file not in this run, such as hail" in ingest(
+            "all-20240325.ctm", "--rundown", "r.csv"
+        )
 
 
 def test_a_story_in_parts_and_one_without_speech(write, ingest, records):
@@ -369,14 +373,18 @@ def test_without_a_lock_a_file_that_another_run_wrote_meanwhile_is_read_again(wr
     assert list(stories(records).values()) == [LINES[:3]]
 
 
-def test_workers_write_what_one_process_does(write, sdsum, ingest, records):
+def test_workers_write_what_one_process_does(write, records):
     for day in range(20, 26):
         write(f"in/2024-03-{day}.srt", srt([f"It is day {day}.", *LINES[1:]]))
     write("in/2024-03-26.srt", b"\xff garbage")
+    # In a process of its own, Python's warning of a fork beside threads would be about the command's.
+    command = [sys.executable, "-W", "always:This process", "-m", "sdsum", "ingest", "in", "--output", "avro"]
     written = []
     for workers in ("1", "2"):
         shutil.rmtree("avro", ignore_errors=True)
-        said = ingest("in", "--workers", workers, status=3)
+        done = subprocess.run([*command, "--workers", workers], capture_output=True, text=True)
+        assert done.returncode == 3, done.stderr
+        said = [line for line in (done.stderr + done.stdout).splitlines() if not line.startswith("Ingesting")]
         written.append((said, [record | {"revision": 0} for record in records()]))
     assert written[0] == written[1]
 

@@ -5,8 +5,8 @@ import shutil
 import numpy as np
 import pyarrow.dataset
 
-from tests.product.ingest.test_audio import encoded, voice
-from tests.product.ingest.test_command import LINES, NEWS, RUNDOWN, srt
+from tests.product.ingest.audio.voices import encoded, voice
+from tests.product.ingest.bulletin import LINES, NEWS, RUNDOWN, srt
 
 
 def published(column):

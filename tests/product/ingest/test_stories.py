@@ -13,9 +13,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sdsum_core.stories.finder import StoryFinder
-from tests.product.ingest.conftest import REAL_FIND
-from tests.product.ingest.test_command import NEWS, srt, stamps, stories
+from tests.product.ingest.bulletin import NEWS, srt, stamps, stories
 
+REAL_FIND = StoryFinder.find  # before any test replaces it
 ROOT = Path(__file__).parents[3]
 LINES = ["The bridge is open.", "It took a year.", "Buy two, get one free.", "Next, a storm is coming."]
 CUT = {"00-00-01": LINES[:2], "00-00-21": LINES[2:3], "00-00-31": LINES[3:]}

@@ -6,8 +6,10 @@ import json
 
 import pytest
 
-from sdsum.ingest import transcripts
-from sdsum.ingest.transcripts import check_size, is_table, read_transcript
+from sdsum.ingest.formats import decoding
+from sdsum.ingest.formats.decoding import check_size
+from sdsum.ingest.spans import NotATranscript
+from sdsum.ingest.transcripts import is_table, read_transcript
 from tests.product.ingest.transcript_samples import RAIN, SRT, recordings, texts, timed
 
 SEGMENTS = [{"text": text, "start": start, "end": end} for text, start, end, _ in RAIN]
@@ -76,6 +78,7 @@ def test_text_with_starts_and_ends(form):
         "Ann (00:0{}): {}\n",
         "[00:0{}] Speaker 1: {}\n",
         "[{}.0] {}\n",
+        "[{}] {}\n",
         "{}s: {}\n",
         "0m0{}s {}\n",
         "0分{}秒 {}\n",
@@ -86,6 +89,17 @@ def test_text_with_starts(form):
     spoken = [(1, "It shuts at 18:30 today."), (5, "18:45 is too late.")]
     found = timed("".join(form.format(*line) for line in spoken), ".txt")
     assert [(start, text) for text, start, *_ in found] == spoken
+
+
+@pytest.mark.parametrize("form", ["[{}] {}\n", "[{}.0] {}\n", "({}.0) {}\n"])
+def test_seconds_in_brackets_are_stamps_in_text_without_a_colon(form):
+    spoken = [(2, "Rain fell."), (6, "It froze."), (9, "Roads shut.")]
+    found = timed("".join(form.format(*line) for line in spoken), ".txt")
+    assert [(start, text) for text, start, *_ in found] == spoken
+
+
+def test_the_numbers_of_lines_are_no_stamps():
+    assert [row[1] for row in timed("[1] Rain fell.\n[2] It froze.\n[3] Roads shut.", ".txt")] == [None] * 3
 
 
 def test_stamps_may_start_late_and_follow_what_whisper_prints_first():
@@ -139,10 +153,17 @@ def test_an_empty_reply_is_a_recording_without_speech(reply):
     assert len(recordings(reply)) == 1 and texts(reply) == []
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
-def test_a_byte_order_mark_wins_over_the_option(encoding):
-    [recording] = read_transcript("Café.".encode(encoding), ".txt", "gb18030")
+@pytest.mark.parametrize(("saved", "named"), [("utf-8-sig", "utf-8"), ("utf-16", "utf-16"), ("cp1252",) * 2])
+def test_text_is_read_in_the_named_encoding(saved, named):
+    [recording] = read_transcript("Café.".encode(saved), ".txt", named)
     assert recording.tracks[0][0].text == "Café."
+
+
+@pytest.mark.parametrize("named", ["gb18030", "cp1252"])
+@pytest.mark.parametrize("saved", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_of_another_encoding_is_refused_and_never_garbled(saved, named):
+    with pytest.raises(UnicodeError):
+        read_transcript("Café.".encode(saved), ".txt", named)
 
 
 @pytest.mark.parametrize(
@@ -184,7 +205,7 @@ def test_only_other_xml_is_passed_over():
     for suffix in (".xml", ".json"):
         with pytest.raises(ValueError, match="not TTML") as caught:
             recordings("<html><body>502</body></html>", suffix)
-        assert isinstance(caught.value, transcripts.NotATranscript) == (suffix == ".xml")
+        assert isinstance(caught.value, NotATranscript) == (suffix == ".xml")
 
 
 def test_a_huge_file_is_refused_from_its_size_alone():
@@ -196,6 +217,6 @@ def test_a_huge_file_is_refused_from_its_size_alone():
 def test_too_much_speech_is_refused_before_it_is_parsed(monkeypatch):
     with pytest.raises(ValueError, match="5,000,000 characters"):
         recordings("a" * 20_000_001, ".txt")
-    monkeypatch.setattr(transcripts, "MAX_TEXT_BYTES", 100)
+    monkeypatch.setattr(decoding, "MAX_TEXT_BYTES", 100)
     with pytest.raises(ValueError, match="its speech is past the limit"):
         recordings('[{"text": "Rain fell all day."}, ' * 9)

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sdsum.tables import cells
-from sdsum.tables.reader import Column, TableError, read_table
+from sdsum.tables.columns import Column
+from sdsum.tables.reader import TableError, read_table
 
 COLUMNS = [
     Column("story_id", cells.text, required=True, aliases=("story",)),
@@ -204,9 +205,10 @@ def test_a_quoted_cell_may_have_lines_and_commas(text):
         assert row["text"] == text
 
 
-def test_a_byte_order_mark_wins_over_the_named_encoding():
+def test_a_file_that_is_marked_as_utf_8_is_not_garbled_by_another_encoding():
     stream = io.BytesIO("\ufefftext\n船闸\n".encode())
-    assert next(read_table(stream, "t.csv", PROSE, "gb18030")).values["text"] == "船闸"
+    with pytest.raises(TableError, match=r"not GB18030 text; name its encoding with --encoding \(utf-8"):
+        next(read_table(stream, "t.csv", PROSE, "gb18030", "--encoding"))
 
 
 def workbook(sheets, merged=None):

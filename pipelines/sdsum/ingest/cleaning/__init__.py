@@ -1,1 +1,1 @@
-"""Takes out of a track whatever was not said. Every format goes through `steps.cleaned`."""
+"""Takes out whatever was not said, and checks the times. Every format goes through `steps.cleaned`."""

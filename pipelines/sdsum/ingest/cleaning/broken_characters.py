@@ -6,12 +6,13 @@ Text is decoded with `surrogateescape`, so each byte that is not UTF-8 is a surr
 import re
 from collections.abc import Sequence
 
-from sdsum.ingest.speech import Span
+from sdsum.ingest.spans import Span
 
 BROKEN = re.compile("[\udc80-\udcff]")
-_HEAD = re.compile(" ?([\udc80-\udcbf]{1,3})")
-_TAIL = re.compile("[\udcc2-\udcf4][\udc80-\udcbf]{0,2}$")
-_CUT_SHORT = re.compile("[\udce0-\udcf4][\udc80-\udcbf]{1,2}|[\udcc2\udcc3\udce2]$")  # no word in cp1252
+_HEAD = re.compile(" ?([\udc80-\udcbf]{1,3})")  # the last bytes of a character, which start a segment
+_TAIL = re.compile("[\udcc2-\udcf4][\udc80-\udcbf]{0,2}$")  # its first bytes, which end the segment before
+# The first bytes of a character whose rest never comes. No word in cp1252 looks like this.
+_CUT_SHORT = re.compile("[\udce0-\udcf4][\udc80-\udcbf]{1,2}|[\udcc2\udcc3\udce2]$")
 _WHOLE_PER_BROKEN = 10
 
 

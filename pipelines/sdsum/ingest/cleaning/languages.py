@@ -7,7 +7,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from sdsum.ingest.speech import Span, syllables
+from sdsum.ingest.spans import Span
+from sdsum.ingest.text import syllables
 from sdsum_core.text.script import HAN, UNSPACED, WIDE_MARKS
 
 _USUAL_SHARE = 0.6  # of cues, in a file that is translated throughout
@@ -26,7 +27,7 @@ def in_one_language(spans: Sequence[Span]) -> tuple[list[Span], list[str]]:
     """Return the spans without their translations, and a note if they had any. The first line is kept."""
     if all(span.text.isascii() for span in spans):
         return list(spans), []
-    cues = [list(group) for _, group in itertools.groupby(spans, _showing)]
+    cues = [list(group) for _, group in itertools.groupby(spans, _time_shown)]
     scripts = [_by_script("\n".join([span.text for span in cue])) for cue in cues]
     paired = [len(lines) == 2 for lines in scripts]
     if sum(paired) < _USUAL_SHARE * len(cues):
@@ -46,7 +47,7 @@ def in_one_language(spans: Sequence[Span]) -> tuple[list[Span], list[str]]:
     return kept, [f"{sum(paired):,} cues are in two languages; only the lines in {script} script were read"]
 
 
-def _showing(span: Span) -> object:
+def _time_shown(span: Span) -> object:
     """Return a key that is equal for cues that are shown together."""
     return (span.start, span.end) if span.end and span.end != span.start else id(span)
 

@@ -3,7 +3,7 @@
 import html
 import re
 
-from sdsum.ingest.speech import Span
+from sdsum.ingest.spans import Span
 
 _TAGS = "b|i|u|s|c|v|p|em|strong|span|font|lang|ruby|rt|rb|div|mark|color|small|big|sub|sup"
 MARKUP = re.compile(
@@ -27,18 +27,19 @@ _CONTROL_MARK = re.compile(
     r"|[😀-🙏🤐-🤯❓]\ufe0f?"  # faces, which SenseVoice writes for moods and noises
     r"|[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\xad(?!\s*$)"
 )
-_SUSPECT = re.compile(
+# Every pattern above needs one of these, and most text has none.
+_MAY_HAVE_MARKUP = re.compile(
     r"[<\[{|\\&▁⁇❓😀-🤯\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]|!S|%H|/s|\+\+|@@"
 )
 
 
 def without_markup(span: Span) -> Span:
-    return span._replace(text=plain(span.text)) if _SUSPECT.search(span.text) else span
+    return span._replace(text=plain(span.text)) if _MAY_HAVE_MARKUP.search(span.text) else span
 
 
 def plain(text: str) -> str:
     """Return the text as it would be shown, with its line breaks."""
-    if not _SUSPECT.search(text):
+    if not _MAY_HAVE_MARKUP.search(text):
         return text
     text = MARKUP.sub("", text)
     if "&" in text:  # some converters escape the markup too

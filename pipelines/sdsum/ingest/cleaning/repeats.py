@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sdsum.ingest.speech import LINKING_WORDS, SYLLABLE_S, Span, divided, ends_with_stop, syllables
+from sdsum.ingest.spans import Span, divided
+from sdsum.ingest.text import LINKING_WORDS, SYLLABLE_S, ends_with_stop, syllables
 from sdsum_core.text.script import UNSPACED
 
 _TOUCHING_S = 0.1
@@ -18,10 +19,11 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 class _Overlap(NamedTuple):
     length: int = 0  # characters at the start of a cue that ended the one before
-    telling: bool = False  # speakers repeat themselves too, but seldom like this
+    rolls: bool = False  # it is of a kind that captions make, and speakers who repeat themselves seldom do
 
 
 def without_repeats(spans: Sequence[Span]) -> list[Span]:
+    """Return the spans, each with only the text that the one before did not show."""
     overlaps = [_Overlap(), *itertools.starmap(_overlap, itertools.pairwise(spans))]
     if not any(overlap.length for overlap in overlaps):
         return list(spans)
@@ -32,11 +34,11 @@ def without_repeats(spans: Sequence[Span]) -> list[Span]:
         if not overlap.length or not (rolling[number] or (not rest and _is_sent_again(spans, number))):
             fresh.append(span)
         elif not rest.strip():
-            fresh[-1] = fresh[-1] if rolling[number] else fresh[-1]._replace(end=span.end)
-        elif rest[0] == "\n" or span.words or fresh[-1].words or rest[0] == " ":
-            fresh.append(
-                divided(span, [span.text[: overlap.length], rest.lstrip()])[1]._replace(start=span.start)
-            )
+            if not rolling[number]:
+                fresh[-1] = fresh[-1]._replace(end=span.end)
+        elif rest[0] in " \n" or span.words or fresh[-1].words:
+            _, new = divided(span, [span.text[: overlap.length], rest.lstrip()])
+            fresh.append(new._replace(start=span.start))
         else:  # it grew within a word, or within a line of Chinese
             fresh[-1] = fresh[-1]._replace(text=fresh[-1].text + rest, end=span.end)
     return fresh
@@ -72,14 +74,13 @@ def _starts_word(text: str, place: int) -> bool:
 
 def _rolling(overlaps: Sequence[_Overlap]) -> list[bool]:
     """Return for each cue whether it is in a part of the file where cues carry text over."""
-    telling = sum(overlap.telling for overlap in overlaps)
-    if telling >= max(2, _USUAL_SHARE * (len(overlaps) - 1)):
+    if sum(overlap.rolls for overlap in overlaps) >= max(2, _USUAL_SHARE * (len(overlaps) - 1)):
         return [True] * len(overlaps)
     rolling = []
     for _, group in itertools.groupby(overlaps, lambda overlap: overlap.length > 0):
         run = list(group)
-        long = len(overlaps) <= 4 and run[-1].length >= 12  # too few cues to show a habit
-        rolling += [sum(overlap.telling for overlap in run) >= (1 if long else _RUN)] * len(run)
+        long = len(overlaps) <= 4 and run[-1].length >= 12  # in a tiny file, one long overlap is enough
+        rolling += [sum(overlap.rolls for overlap in run) >= (1 if long else _RUN)] * len(run)
     return rolling
 
 

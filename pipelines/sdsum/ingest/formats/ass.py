@@ -4,7 +4,7 @@ import re
 
 from sdsum.ingest.formats.cues import Cue, spans_of
 from sdsum.ingest.formats.libraries import library_faults
-from sdsum.ingest.speech import HOUR_S, Recording
+from sdsum.ingest.spans import HOUR_S, Recording
 
 _COLUMNS = re.compile(r"^\s*Format:(.*,\s*Text)\s*$", re.M | re.I)
 _DIALOGUE = re.compile(r"^[^\S\n]*Dialogue:(.*)", re.M | re.I)

@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from sdsum.ingest import times
+from sdsum.ingest.cleaning import times
 from sdsum.ingest.formats import fields
-from sdsum.ingest.speech import Recording, Span, check_length, span_of
+from sdsum.ingest.spans import Recording, Span, check_length, span_of
 
 _LINE = re.compile(r"\s*\S+\s+\w{1,3}\s+\d+\.\d+\s+\d+\.\d+\s+\S+(?:\s+(?:-?\d|<?NA)\S*(?:\s+\S+){0,2})?\s*")
 # Silence, noise and unknown words, as Kaldi, HTK, Sphinx and NIST write them.
@@ -55,13 +55,8 @@ def _word(cells: list[str]) -> Span:
     # NIST's longer form goes on with a type and a speaker, and writes NA for what it lacks.
     score, _, speaker = ([None if cell.strip("<>") == "NA" else cell for cell in cells[5:]] + [None] * 3)[:3]
     confidence = None if score is None else fields.number(score)
-    return Span(
-        _PRONUNCIATION.sub("", cells[4]),
-        start,
-        start + duration,
-        None if speaker in ("null", "unknown") else speaker,
-        confidence,
-    )
+    speaker = None if speaker in ("null", "unknown") else speaker
+    return Span(_PRONUNCIATION.sub("", cells[4]), start, start + duration, speaker, confidence)
 
 
 def _recording(name: str, channels: dict[str, list[Span]]) -> Recording:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sdsum.ingest.cleaning.markup import MARKUP, plain
-from sdsum.ingest.speech import Span, divided
+from sdsum.ingest.spans import Span, divided
 from sdsum.tables import cells
 
 TIME = r"(?:\d+:){1,3}\d\d?(?:[.,;:]\d+)?"
@@ -31,6 +31,7 @@ def seconds(time: str) -> float:
 
 
 def spans_of(cues: Sequence[Cue]) -> list[Span]:
+    """Return a span for each cue or voice. Cues that only move a highlight over one text give one span."""
     spans = []
     for bare, alike in itertools.groupby(cues, _bare):
         shown = list(alike)
@@ -65,6 +66,7 @@ def _highlighted(cues: list[Cue], bare: str) -> Iterator[list[Cue]]:
 
 
 def _tag_places(cue: Cue) -> tuple[int, ...]:
+    """Return where the cue's markup stands in its bare text."""
     return tuple(itertools.accumulate(map(len, MARKUP.split(cue.text)[:-1])))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from sdsum.ingest.formats.cues import Cue, spans_of
 from sdsum.ingest.formats.libraries import leaves_of, library_faults
-from sdsum.ingest.speech import HOUR_S, Recording
+from sdsum.ingest.spans import HOUR_S, Recording
 
 _HEADER_BYTES = 1024
 _BLOCK = struct.Struct("<3xBx4s4s2xB112s")  # extension number, start, end, comment flag, text
@@ -38,11 +38,8 @@ def read_stl(data: bytes) -> list[Recording]:
     if len(labels) > 2 or not shown or shown[0].start > origin_s + HOUR_S - _PRE_ROLL_S:
         labels, shown, origin_s = [], cues, 0
     notes = [f"the subtitle {cue.text[:40]!r}, long before the programme, was left out" for cue in labels]
-    return [
-        Recording(
-            [spans_of(shown)], header.get_language() or None, origin_s=origin_s, notes=notes, hour_s=HOUR_S
-        )
-    ]
+    language = header.get_language() or None
+    return [Recording([spans_of(shown)], language, origin_s=origin_s, notes=notes, hour_s=HOUR_S)]
 
 
 def _subtitles(data: bytes, header: Any) -> Iterator[Cue]:

@@ -4,17 +4,19 @@ import functools
 import math
 import re
 import reprlib
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from sdsum.ingest.speech import Span, check_length
+from sdsum.ingest.spans import Span, check_length
 from sdsum.tables import cells
-from sdsum.tables.reader import plain_key
+from sdsum.tables.columns import plain_key
 
 type Json = Any
 
 TEXT_KEYS = ("punctuatedword", "word", "text", "transcript", "sentence", "content", "token")
 _UNIT = r"(?:time|offset)?(?:in)?(?:sec(?:ond)?s?|s|ms|millis(?:econds)?)?"
+# Of a start, an end, a duration, a speaker and a confidence, as `plain_key` spells them.
 _KEY_PATTERNS = (
     rf"(?:start|begin|from){_UNIT}|(?:offset|time|timestamp|timecode|tcin)(?:s|ms)?|in",
     rf"(?:end|stop|to){_UNIT}|tcout|out",
@@ -45,9 +47,8 @@ def keys_of(names: tuple[str, ...]) -> Keys:
         next((plain[key] for key in likely_first if re.fullmatch(pattern, key)), None)
         for pattern in _KEY_PATTERNS
     )
-    return Keys(
-        text, start, end, duration, speaker, score, bool(re.search("ms$|millis", plain_key(start or "")))
-    )
+    in_ms = bool(re.search("ms$|millis", plain_key(start or "")))
+    return Keys(text, start, end, duration, speaker, score, in_ms)
 
 
 def timed_text(record: Json, per_second: int = 1) -> Span:
@@ -65,6 +66,20 @@ def timed_text(record: Json, per_second: int = 1) -> Span:
     if end is None and start is not None and (length := seconds(get(keys.duration), per_second)) is not None:
         end = start + length
     return Span(text(get(keys.text)), start, end, label(get(keys.speaker)), confidence(get(keys.confidence)))
+
+
+def as_list(document: Json) -> list[Json]:
+    return document if isinstance(document, list) else [document]
+
+
+def by_channel(
+    items: Iterable[Json], channel_of: Callable[[Json], Json]
+) -> list[tuple[list[Json], str | None]]:
+    """Return the items of each audio channel, and its name. If there is only one channel, it has none."""
+    channels = defaultdict(list)
+    for item in items:
+        channels[channel_of(item)].append(item)
+    return [(part, label(name) if len(channels) > 1 else None) for name, part in channels.items()]
 
 
 def text(value: Json) -> str:

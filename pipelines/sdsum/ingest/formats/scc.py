@@ -4,7 +4,7 @@ import re
 
 from sdsum.ingest.formats.cues import spans_of
 from sdsum.ingest.formats.libraries import NON_DROP_HOUR_S, cues_of, library_faults
-from sdsum.ingest.speech import HOUR_S, Recording
+from sdsum.ingest.spans import HOUR_S, Recording
 
 _SCC_LINE = re.compile(r"\s*(\d\d:\d\d:\d\d[:;.,]\d\d)((?:\s+[\da-fA-F]{4})*)\s*")
 

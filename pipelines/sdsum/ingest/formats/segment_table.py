@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sdsum.ingest.formats import fields
-from sdsum.ingest.speech import HOUR_S, Recording
-from sdsum.tables.reader import plain_key
+from sdsum.ingest.spans import HOUR_S, Recording
+from sdsum.tables.columns import plain_key
 
 _TITLE_LINES = 10
 _MAX_HEADER_CHARS = 500
-_SWALLOWED_ROW = re.compile(r"\n(?:[\d.:]+[\t,;|] ?){2}")
+_ROW_INSIDE_CELL = re.compile(r"\n(?:[\d.:]+[\t,;|] ?){2}")
 
 
 class Header(NamedTuple):
@@ -23,10 +23,11 @@ class Header(NamedTuple):
 def header_of(content: str) -> Header | None:
     """Return the header if it has a text and a start. With a story's id too, the rows are sentence rows."""
     for number, line in enumerate(content.lstrip().split("\n", _TITLE_LINES)[:_TITLE_LINES]):
-        for separator in "\t,;|":
-            names = [plain_key(name) for name in line[:_MAX_HEADER_CHARS].split(separator)]
+        start = line[:_MAX_HEADER_CHARS]
+        for separator in (mark for mark in "\t,;|" if mark in start):
+            names = [plain_key(name) for name in start.split(separator)]
             keys = fields.keys_of(tuple(names))
-            if len(names) > 1 and keys.text and keys.start and "storyid" not in names:
+            if keys.text and keys.start and "storyid" not in names:
                 return Header(number, separator, names)
     return None
 
@@ -72,7 +73,7 @@ def _rows(content: str, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
                 cells.pop()
             if not "".join(cells).strip() or list(map(plain_key, cells)) == names:
                 continue
-            if _SWALLOWED_ROW.search(cells[-1]):
+            if _ROW_INSIDE_CELL.search(cells[-1]):
                 raise ValueError(
                     f"line {number} closes a quotation that opens rows before; double both marks"
                 )

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from sdsum.ingest.formats.cues import TIME, Cue, seconds, spans_of
-from sdsum.ingest.speech import HOUR_S, Recording
+from sdsum.ingest.spans import HOUR_S, Recording
 
-TIMING = re.compile(rf"^[^\S\n]*({TIME})[^\S\n]*-+>[^\S\n]*({TIME})(?!\S)", re.M)
+_TIMING = re.compile(rf"^[^\S\n]*({TIME})[^\S\n]*-+>[^\S\n]*({TIME})(?!\S)", re.M)
 _DAMAGED_TIMING = re.compile(
     r"\s*(?:\d+:\d\d:\d\d(?:[.,:;]\d|\W+\d+:\d\d:\d\d\s*$)|\S{0,20}\d[:.,]\d\S{0,20}\s*-->)"
 )
@@ -17,13 +17,13 @@ _LANGUAGE = re.compile(r"^Language:\s*([\w-]+)", re.M)
 
 def is_subtitles(head: str) -> bool:
     """Return whether the text has cues. Times with speech on the same line are stamps in plain text."""
-    timing = TIMING.search(head)
+    timing = _TIMING.search(head)
     rest = head[timing.end() :].partition("\n")[0].split() if timing else []
     return head.startswith("WEBVTT") or bool(timing and all(":" in setting for setting in rest))
 
 
 def read_subtitles(content: str) -> list[Recording]:
-    first = TIMING.search(content)
+    first = _TIMING.search(content)
     language = _LANGUAGE.search(content, 0, first.start() if first else len(content))
     return [Recording([spans_of(list(_cues(content)))], language[1] if language else None, hour_s=HOUR_S)]
 
@@ -36,7 +36,7 @@ def _cues(content: str) -> Iterator[Cue]:
         raise ValueError("it has no cues, which start with times such as 00:00:01,000 --> 00:00:04,000")
     heading = lines[: timings[0][0]] if timings else [*lines, ""]
     number = next((line.strip() for line in reversed(heading) if line.strip()), "")
-    _check_unspoken(heading, webvtt)
+    _check_heading(heading, webvtt)
     for (place, start, end), following in itertools.zip_longest(timings, timings[1:]):
         body = lines[place + 1 : following[0] if following else None]
         if following:
@@ -44,7 +44,7 @@ def _cues(content: str) -> Iterator[Cue]:
         yield Cue(start, end, "\n".join(_without_comments(body) if webvtt else body).rstrip())
 
 
-def _check_unspoken(heading: list[str], webvtt: bool) -> None:
+def _check_heading(heading: list[str], webvtt: bool) -> None:
     """Refuse text before the first cue, since it has no times and skipping it loses words."""
     comment = False
     for number, (before, line) in enumerate(itertools.pairwise(["", *heading]), 1):
@@ -60,7 +60,7 @@ def _timings(lines: list[str]) -> Iterator[tuple[int, float, float]]:
     """Yield the place and times of each cue. Damaged times are a fault, since skipping them loses words."""
     for place, line in enumerate(lines):
         try:
-            if timing := TIMING.match(line):
+            if timing := _TIMING.match(line):
                 yield place, seconds(timing[1]), seconds(timing[2])
             elif _DAMAGED_TIMING.match(line) and not _is_comment(lines, place):
                 raise ValueError

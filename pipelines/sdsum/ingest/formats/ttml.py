@@ -5,8 +5,10 @@ from xml.etree import ElementTree
 
 from sdsum.ingest.formats.cues import spans_of
 from sdsum.ingest.formats.libraries import NON_DROP_HOUR_S, cues_of, library_faults
-from sdsum.ingest.speech import HOUR_S, NotATranscript, Recording, letters
+from sdsum.ingest.spans import HOUR_S, NotATranscript, Recording
+from sdsum.ingest.text import letters
 
+_START = re.compile(r"<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?tt[\s>]|html|SAMI|Error>|\w+[^<>]*>\s*<\w+ \w+=)", re.I)
 _TTML = "{http://www.w3.org/ns/ttml}"
 _OLD_TTML = re.compile(r"http://www\.w3\.org/2006/(?:04|10)/ttaf1(#style(?=[\"']))?")
 _XML = "{http://www.w3.org/XML/1998/namespace}"
@@ -14,11 +16,7 @@ _METADATA, _PARAMETER = _TTML[:-1] + "#metadata}", _TTML[:-1] + "#parameter}"
 
 
 def is_xml(head: str) -> bool:
-    return bool(
-        re.match(
-            r"<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?tt[\s>]|html|SAMI|Error>|\w+[^<>]*>\s*<\w+ \w+=)", head, re.I
-        )
-    )
+    return bool(_START.match(head))
 
 
 def read_ttml(content: str) -> list[Recording]:

@@ -15,7 +15,14 @@ import numpy as np
 
 from sdsum.console import progress
 from sdsum.ingest.fingerprints import SKETCH_SIZE
-from sdsum.ingest.output.stored import FORMAT_VERSION, Contents, StoredFile, metadata_of, read_stored
+from sdsum.ingest.output.stored import (
+    FORMAT_VERSION,
+    Contents,
+    StoredDelivery,
+    StoredFile,
+    metadata_of,
+    read_stored,
+)
 from sdsum.ingest.records import Record, read_records, to_avro
 from sdsum.input.ingested import FileContents
 from sdsum.storage import is_local, retrying, storage_for
@@ -34,8 +41,8 @@ class Folder:
         self._versions: dict[str, str] = {}  # of every file, damaged ones too
         self._files: dict[str, StoredFile] = {}
         self._keys_by: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-        self._sketches = bytearray()
-        self._sketched: list[str] = []
+        self._sketches = bytearray()  # end to end, so that numpy compares them all at once
+        self._sketched: list[str] = []  # the key of each
         self._index_is_stale = False
         self._load_index()
         retrying(self.refresh)
@@ -73,6 +80,13 @@ class Folder:
         """Return the files that hold stories and have this value of one of `_attributes`."""
         return self._holding_stories(self._keys_by.get((attribute, str(value)), ()))
 
+    def deliveries(self, attribute: str, value: object) -> list[StoredDelivery]:
+        """Return the same files, grouped by the delivery that gave them."""
+        groups = defaultdict(list)
+        for stored in sorted(self.having(attribute, value), key=lambda stored: stored.key):
+            groups[stored.header.source, stored.header.digest, stored.header.date].append(stored)
+        return [StoredDelivery(tuple(group)) for group in groups.values()]
+
     def resembling(self, sketch: bytes) -> list[StoredFile]:
         """Return the files whose speech may be much the same as that of the sketch."""
         rows = np.frombuffer(self._sketches, "<u2").reshape(-1, SKETCH_SIZE)
@@ -89,9 +103,8 @@ class Folder:
         """Replace one file, or raise ConflictError if it changed since it was read."""
         (path,) = self.paths([stored])
         note = FileContents(stored.date, stored.contents.records, not stored.is_table, tuple(stored.formerly))
-        self._storage.write(
-            path, to_avro(records, metadata_of(stored.header, note)), self._versions.get(stored.key)
-        )
+        content = to_avro(records, metadata_of(stored.header, note))
+        self._storage.write(path, content, self._versions.get(stored.key))
         if file := self._storage.stat(path):
             self._versions[stored.key] = file.version
             self._add(stored._replace(version=file.version))

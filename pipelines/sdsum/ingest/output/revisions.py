@@ -3,13 +3,14 @@
 import struct
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from sdsum.ingest import names
+from sdsum.ingest.files import names
+from sdsum.ingest.files.names import shown
 from sdsum.ingest.fingerprints import SIMILAR, Fingerprint
-from sdsum.ingest.listing import shown
-from sdsum.ingest.output.deliveries import Delivery, Sources
+from sdsum.ingest.output.delivery import Delivery
 from sdsum.ingest.output.folder import Folder
+from sdsum.ingest.output.sources import Sources
 from sdsum.ingest.output.stored import Header, StoredFile, id_hash
 from sdsum.ingest.records import Record, by_story
 
@@ -21,11 +22,13 @@ type Raised = Mapping[str, tuple[int, int]]  # by story id: the revision as read
 
 @dataclass
 class Reviser:
+    """A story's rivals are the stories of its id and date in the stored files that are not replaced."""
+
     new: Delivery
     replaced: Sequence[StoredFile]
     folder: Folder
     sources: Sources
-    outranked: list[str]
+    outranked: list[str] = field(default_factory=list)  # a line for each story that a rival beats
 
     def raised(self, file: StoredFile, records: Iterable[Record]) -> Raised:
         """Return the revisions for a file that is to be written, or raise ValueError if an id is taken."""
@@ -82,15 +85,16 @@ class Reviser:
         if _is_clock(theirs) and not _is_clock(own):
             corrects = (similar or own > 0) and _first_index(story) <= 1
         else:
-            redelivered = own == theirs and self._is_earlier_namesake(other.header)
+            redelivered = own == theirs and self._is_earlier_version(other.header)
             corrects = redelivered and similar and _first_index(story) <= _first_index(rival)
         if own < theirs and not corrects:
             winner = f"a higher revision in {shown(other.header.source)}"
             self.outranked.append(f"{story[0]['story_id']} of {other.date} loses to {winner}")
         return _above([before, rival]) if corrects else own
 
-    def _is_earlier_namesake(self, header: Header) -> bool:
-        same_stem = names.parts(header.source)[-1] == names.parts(self.new.task.source)[-1]
+    def _is_earlier_version(self, header: Header) -> bool:
+        """Return whether a table has the new one's stem, and came in an earlier run."""
+        same_stem = names.folded_stem(header.source) == names.folded_stem(self.new.task.source)
         return same_stem and header.source not in self.sources.written
 
     def _is_giving_up(self, header: Header, story_id: str) -> bool:
@@ -126,11 +130,13 @@ def _is_same(story: Story, other: Story) -> bool:
 
 
 def _as_stored(record: Record) -> Record:
+    """Return the record without its revision, and without the differences that storing it would lose."""
     confidence = record["confidence"] and struct.pack("f", record["confidence"])
     return {**record, "revision": 0, "kind": record["kind"] or "story", "confidence": confidence}
 
 
 def _above(stories: Iterable[Story]) -> int:
+    """Return the present time in milliseconds, or more if these stories have a later revision."""
     return max(time.time_ns() // 1_000_000, max(map(_revision, stories)) + 1)
 
 

@@ -3,13 +3,14 @@
 import datetime
 import json
 import zlib
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self, cast
 
 import fastavro
 
-from sdsum.ingest.fingerprints import Fingerprint
+from sdsum.ingest.fingerprints import MOST_CHARS, Fingerprint
 from sdsum.ingest.records import Record
 from sdsum.ingest.rundown import LABELS
 from sdsum.input import ingested
@@ -49,29 +50,28 @@ class Contents(NamedTuple):
     records: int
     channel: str | None
     programme: str | None
-    sketch: str
+    sketch: str  # of its speech
     id_hashes: Sequence[int]  # of the story ids that a rundown or a table chose
 
     @classmethod
     def of(cls, records: Iterable[Record], name: str) -> tuple[Self, set[str]]:
         """Return the contents of the file with this name, and the ids of its stories."""
-        ids, channels, programmes, count = set[str](), set(), set(), 0
-
-        def counted() -> Iterable[Record]:
-            nonlocal count
-            for record in records:
-                count += 1
-                ids.add(record["story_id"])
-                channels.add(record["channel"])
-                programmes.add(record["programme"])
-                yield record
-
-        rest = counted()
-        sketch = Fingerprint.of(rest).sketch.hex()
-        for _ in rest:
-            pass
-        hashes = sorted(id_hash(one) for one in ids if not f"{one}/".startswith(f"{name}/"))
-        return cls(count, _only(channels), _only(programmes), sketch, hashes), ids
+        counts: Counter[tuple[str, str | None, str | None]] = Counter()
+        texts, size = [], 0
+        for record in records:
+            counts[record["story_id"], record["channel"], record["programme"]] += 1
+            if size <= MOST_CHARS:  # a table may be huge
+                texts.append(record["text"])
+                size += len(record["text"]) + 1
+        ids = {story_id for story_id, _, _ in counts}
+        contents = cls(
+            records=counts.total(),
+            channel=_only({channel for _, channel, _ in counts}),
+            programme=_only({programme for _, _, programme in counts}),
+            sketch=Fingerprint(texts).sketch.hex(),
+            id_hashes=sorted(id_hash(one) for one in ids if not f"{one}/".startswith(f"{name}/")),
+        )
+        return contents, ids
 
 
 class StoredFile(NamedTuple):
@@ -97,6 +97,43 @@ class StoredFile(NamedTuple):
     def from_json(cls, line: str) -> Self:
         key, version, header, contents, is_table, formerly = json.loads(line)
         return cls(key, version, Header(**header), Contents(*contents), is_table, formerly)
+
+
+@dataclass(frozen=True)
+class StoredDelivery:
+    """The Avro files, one for each date, that one content at one path gave."""
+
+    files: tuple[StoredFile, ...]
+
+    @property
+    def header(self) -> Header:
+        return self.files[0].header
+
+    @property
+    def name(self) -> str:
+        return self.files[0].name
+
+    @property
+    def is_table(self) -> bool:
+        return self.files[0].is_table
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether all its files are there, which they are not after a stopped run."""
+        return len(self.files) == self.header.file_count
+
+    @property
+    def date(self) -> datetime.date | None:
+        """The date that an option or its path gave it."""
+        return datetime.date.fromisoformat(self.header.date) if self.header.date else None
+
+    @property
+    def dates(self) -> set[datetime.date]:
+        return {stored.date for stored in self.files}
+
+
+def latest(deliveries: Iterable[StoredDelivery]) -> StoredDelivery | None:
+    return max(deliveries, key=lambda delivery: max(delivery.dates), default=None)
 
 
 def id_hash(story_id: str) -> int:

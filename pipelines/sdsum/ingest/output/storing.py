@@ -6,15 +6,17 @@ import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from sdsum.ingest import names
-from sdsum.ingest.converting import NAME_MARK
+from sdsum.ingest.files import names
 from sdsum.ingest.fingerprints import SAME_SPEECH, Fingerprint
 from sdsum.ingest.options import MUST_BE_REPEATED, digest_of
-from sdsum.ingest.output.deliveries import Delivery, Earlier, Sources, modified
+from sdsum.ingest.output.delivery import Delivery
 from sdsum.ingest.output.folder import Folder
-from sdsum.ingest.output.matching import Matcher, keeps_date
+from sdsum.ingest.output.matching import find_match
 from sdsum.ingest.output.revisions import Reviser, revised
-from sdsum.ingest.output.stored import Contents, Header, StoredFile, read_confidences
+from sdsum.ingest.output.sources import Sources
+from sdsum.ingest.output.stored import Contents, Header, StoredDelivery, StoredFile, read_confidences
+from sdsum.ingest.rundown import LABELS
+from sdsum.ingest.tasks import FILE_ID
 
 type StoryKey = tuple[datetime.date, str]
 
@@ -31,48 +33,55 @@ class Changes:
 
 def store(new: Delivery, folder: Folder, sources: Sources) -> Changes:
     """Write the file's stories, or raise ValueError, having written nothing, if it is to be set aside."""
-    match = Matcher(new, folder, sources).match()
-    kept_date = next((earlier.date for earlier in match.replaced if keeps_date(new, earlier)), None)
+    match = find_match(new, folder, sources)
+    kept_date = next((earlier.date for earlier in match.replaced if new.keeps_date_of(earlier)), None)
     parts = new.parts_by_date(kept_date)
     name = _name(new, match.replaced, folder)
-    changes = Changes(notes=[*match.notes, *(note.replace(NAME_MARK, name) for note in new.converted.notes)])
-
     keys = {date: f"{date}/{name}.avro" for date in parts}
-    replaced = [stored for stored in folder.having("name", name) if stored.date in parts]
-    kept = folder.having("source", new.task.source) if new.task.is_table and not match.replaced else []
-    for earlier in match.replaced:
-        moved_on = _has_moved_on(earlier.dates, parts)
-        for stored in earlier.files:
-            if stored not in replaced:
-                (kept if moved_on and not _is_redated(stored, new, folder) else replaced).append(stored)
-    if kept:
-        changes.notes.append(f"it no longer has {max(one.date for one in kept)}, whose stories are kept")
+    replaced, kept = _replaced_and_kept(new, name, parts, match.replaced, folder)
     retired = {stored.key: stored.version for stored in replaced if stored.key not in keys.values()}
     header = _header(new, name, kept_date, replaced, folder, sources)
     header = dataclasses.replace(header, file_count=len(parts), retires=retired)
 
-    reviser = Reviser(new, replaced, folder, sources, changes.outranked)
-    planned = []
+    # All is worked out before anything is written, since any date may be refused.
+    reviser, planned, stories = Reviser(new, replaced, folder, sources), [], set[StoryKey]()
     for date, key in keys.items():
         contents, ids = Contents.of(new.records(parts[date], date, name), name)
-        forerunners = [stored for stored in replaced if stored.key == key or stored.key in retired]
-        formerly = {one for stored in forerunners for one in (stored.key, *stored.formerly)} - {key}
+        before = [stored for stored in replaced if stored.key == key or stored.key in retired]
+        formerly = {one for stored in before for one in (stored.key, *stored.formerly)} - {key}
         file = StoredFile(key, "", header, contents, new.task.is_table, sorted(formerly))
         planned.append((file, reviser.raised(file, new.records(parts[date], date, name))))
-        changes.stories |= {(date, story_id) for story_id in ids}
-    changes.retired = {
-        (r["broadcast_date"], r["story_id"]) for r in folder.records(replaced)
-    } - changes.stories
+        stories |= {(date, story_id) for story_id in ids}
+    old_stories = {(record["broadcast_date"], record["story_id"]) for record in folder.records(replaced)}
 
     # New files come first and name those to be emptied, so that the next run can finish a stopped one.
     for file, raised in planned:
         folder.write(file, revised(new.records(parts[file.date], file.date, name), raised))
     folder.retire(retired)
     sources.written.add(new.task.source)
-    return changes
+
+    notes = [*match.notes, *(note.replace(FILE_ID, name) for note in new.converted.notes)]
+    if kept:
+        notes.append(f"it no longer has {max(stored.date for stored in kept)}, whose stories are kept")
+    return Changes(stories, old_stories - stories, notes, reviser.outranked)
 
 
-def _name(new: Delivery, replaced: Sequence[Earlier], folder: Folder) -> str:
+def _replaced_and_kept(
+    new: Delivery, name: str, dates: Collection[datetime.date], matched: list[StoredDelivery], folder: Folder
+) -> tuple[list[StoredFile], list[StoredFile]]:
+    """Return the stored files that the new ones replace, and those of its earlier dates that stay."""
+    replaced = [stored for stored in folder.having("name", name) if stored.date in dates]
+    kept = folder.having("source", new.task.source) if new.task.is_table and not matched else []
+    for earlier in matched:
+        moved_on = _has_moved_on(earlier.dates, dates)
+        for stored in earlier.files:
+            if stored not in replaced:
+                stays = moved_on and not _is_redated(stored, new, folder)
+                (kept if stays else replaced).append(stored)
+    return replaced, kept
+
+
+def _name(new: Delivery, replaced: Sequence[StoredDelivery], folder: Folder) -> str:
     """Return the file's id. It stays while the stem does, so a move changes no story's id."""
     source = new.task.source
     leaving = {stored.key for earlier in replaced for stored in earlier.files}
@@ -108,41 +117,48 @@ def _header(
     """Return the header of the new files, with what they take over from those that they replace."""
     task, converted = new.task, new.converted
     options = new.options.digests(task.file.path, converted.recordings, task.is_table)
-    taken_over = {"--stories": digest_of("auto")}
+    slots = [slot for recording in converted.recordings for slot in new.options.slots(recording)]
+    implied = {"--stories": digest_of("auto")}  # where this run gives no such option
     confidence: dict[str, float] = {}
     outdates: dict[str, str] = {}
     for stored in replaced:
         earlier = stored.header
-        forgotten = (MUST_BE_REPEATED & earlier.options.keys()) - options.keys()
-        if task.left_rundown:
-            forgotten -= {"--rundown"}
-        if forgotten and not new.options.force:
-            raise ValueError(
-                f"it was ingested with {' and '.join(sorted(forgotten))} before; "
-                "give that again, or --force to do without"
-            )
+        _check_repeated(new, options, earlier)
         if earlier.digest == task.digest:
             confidence |= read_confidences(folder.paths([stored]))
             if task.keep_cut_of:
-                taken_over = {
-                    key: earlier.options[key] for key in earlier.options.keys() & {"--stories", "--model"}
+                implied = {
+                    key: earlier.options[key] for key in ("--stories", "--model") if key in earlier.options
                 }
         outdates |= earlier.outdates
         if names.parts(earlier.source) != names.parts(task.source) and not sources.is_gone(earlier):
             outdates[earlier.source] = earlier.digest
+    outdates.pop(task.source, None)
     if kept_date:
-        taken_over["--date"] = digest_of(kept_date)
-    confidence |= {story_id.replace(NAME_MARK, name): one for story_id, one in converted.confidence.items()}
+        implied["--date"] = digest_of(kept_date)
+    confidence |= {story_id.replace(FILE_ID, name): one for story_id, one in converted.confidence.items()}
     date = kept_date or new.options.date_or_none(task.file.path)
     return Header(
         source=task.source,
         digest=task.digest,
         date=str(date) if date else None,
-        options=taken_over | options,
+        options=implied | options,
         recordings=converted.recordings,
-        modified=modified(task.file),
+        modified=new.modified,
         rundown=new.options.rundown_digest if "--rundown" in options else None,
-        listed_labels=sorted(converted.listed_labels),
-        outdates={source: digest for source, digest in outdates.items() if source != task.source},
+        listed_labels=sorted(label for label in LABELS if any(getattr(slot, label) for slot in slots)),
+        outdates=outdates,
         confidence=confidence,
     )
+
+
+def _check_repeated(new: Delivery, options: Collection[str], earlier: Header) -> None:
+    """Raise ValueError if the file would lose what an option gave it before."""
+    forgotten = MUST_BE_REPEATED.intersection(earlier.options).difference(options)
+    if new.task.left_rundown:
+        forgotten -= {"--rundown"}
+    if forgotten and not new.options.force:
+        raise ValueError(
+            f"it was ingested with {' and '.join(sorted(forgotten))} before; "
+            "give that again, or --force to do without"
+        )

@@ -1,0 +1,1 @@
+"""`--audio`: finds each recording's audio, and measures the pitch and energy of its sentences."""

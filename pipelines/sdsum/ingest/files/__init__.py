@@ -1,0 +1,1 @@
+"""The files that a run is given, and what their paths tell: names, dates and media addresses."""
