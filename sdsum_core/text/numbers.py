@@ -160,7 +160,11 @@ def _with_lone_digits(folded: Folded, kinds: Ints, every: bool) -> Folded:
 def _ascii_candidates(codes: Ints, kinds: Ints, every: bool) -> Bools:
     first = np.roll(kinds, 1) & (_LETTER | _ASCII_DIGIT) == 0
     found = first & (kinds == _ASCII_DIGIT) & (np.roll(codes == ord("."), 1) == 0)
-    if not every:  # only a comma between digits needs a change
+    if every:  # only a comma or a scale after the digits makes a change
+        begins, within = np.flatnonzero(found), (kinds == _ASCII_DIGIT) | (codes == ord("."))
+        ends = np.flatnonzero(~within & np.roll(within, 1))
+        found[begins] = np.isin(codes[ends[np.searchsorted(ends, begins)]], encoded(", 万亿"))
+    else:  # only a comma between digits does
         comma = (codes == ord(",")) & (np.roll(kinds, -1) == _ASCII_DIGIT)
         found &= np.roll(comma, -1) | np.roll(comma, -2) | np.roll(comma, -3)
     words = np.flatnonzero(first & (kinds == _LETTER))
