@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from sdsum.console import counted
-from sdsum.views.plain import duration
+from sdsum.views.plain import duration, time_code
 from sdsum.views.stories import KINDS, ShownStory
 
 _NUMBER = re.compile(r"(\d{1,30})")
@@ -26,6 +26,15 @@ class Programme:
         """The channel and programme or, failing those, the name of the file that was cut."""
         files = {_file_id(part) for part in self.parts}
         return self.parts[0].source or (files.pop() if len(files) == 1 else "")
+
+    @property
+    def id_pattern(self) -> str | None:
+        """One line that gives all ids, if each is one file's id and its part's start; else None."""
+        first = self.parts[0]
+        file, shown = _file_id(first), next((part for part in self.parts if part.kind == "story"), first)
+        if len(self.parts) > 1 and all(part.id == _timed_id(file, part.start_s) for part in self.parts):
+            return f"Ids go by the time: {time_code(shown.start_s)} is {shown.id}"
+        return None
 
     @property
     def stretches(self) -> list[tuple[bool, list[ShownStory]]]:
@@ -77,6 +86,13 @@ def _by_time(parts: list[ShownStory]) -> list[ShownStory]:
 def _file_id(story: ShownStory) -> str:
     """Return the start of an id that `ingest` gave to a part of a file; nothing for other ids."""
     return story.id.rpartition("/")[0]
+
+
+def _timed_id(file_id: str, start_s: float | None) -> str | None:
+    if start_s is None:
+        return None
+    minutes, second = divmod(int(start_s), 60)
+    return f"{file_id}/{minutes // 60:02}-{minutes % 60:02}-{second:02}"
 
 
 def _natural(text: str) -> list[str | int]:

@@ -15,6 +15,7 @@ from sdsum_core.text.script import HAN
 type Sentence = Mapping[str, Any]
 
 _LONGEST_LABEL = 80
+_MOST_OF_SENTENCE = 2 / 3
 _HAN = re.compile(f"[{HAN}]")
 # Each kind's name for one part and for several.
 KINDS = {
@@ -125,10 +126,11 @@ class ShownStory:
 
     @property
     def entry(self) -> tuple[str, list[Line]]:
-        """A heading and the lines under it. A title that is all of the opening sentence is not said twice."""
-        first = self.summary[0] if self.summary else None
-        if first and first.start_s == self.start_s and first.text.rstrip("。．.！!") == self.title:
-            return first.text, self.summary[1:]
+        """A heading and the lines under it. An opening sentence that is mostly the title takes its place."""
+        if self.summary and (first := self.summary[0]).start_s == self.start_s:
+            title, sentence = self.title.casefold(), first.text.rstrip("。．.！!").casefold()
+            if title in sentence and len(title) >= _MOST_OF_SENTENCE * len(sentence):
+                return first.text, self.summary[1:]
         return self.title, self.summary
 
     @property

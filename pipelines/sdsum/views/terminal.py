@@ -1,6 +1,7 @@
 """Stories in a terminal. Sent anywhere else, they are plain lines that are never wrapped."""
 
 import re
+from collections.abc import Iterable
 
 import click
 from rich.cells import cell_len, chop_cells
@@ -26,31 +27,31 @@ def standard_console() -> Console:
 
 def print_running_order(console: Console, programme: Programme, all_kinds: bool) -> None:
     """Print each story's time, title and summary. A run of the other kinds takes a line, unless asked."""
-    parts = programme.parts
-    date = parts[0].date
-    _print_heading(console, (str(date), "cyan"), (programme.name, "bold"), (count_of(parts), "dim"))
+    parts, id_pattern = programme.parts, programme.id_pattern
+    _print_heading(console, (str(parts[0].date), "cyan"), (programme.name, "bold"), (count_of(parts), "dim"))
     width = max(len(time_code(part.start_s)) for part in parts)
 
-    def margin(seconds: float | None, style: str = "green") -> Text:
-        return Text(f"  {time_code(seconds):>{width}}  " if width else "  ", style)
+    def print_row(seconds: float | None, *pieces: tuple[str, str], style: str = "green") -> None:
+        if any(text for text, _ in pieces):
+            margin = Text(f"  {time_code(seconds):>{width}}  " if width else "  ", style)
+            print_wrapped(console, margin, _joined(pieces))
 
     for are_stories, stretch in programme.stretches:
         if not (are_stories or all_kinds):
             console.print()
-            print_wrapped(console, margin(stretch[0].start_s, "dim"), Text(f"({folded(stretch)})", "dim"))
+            print_row(stretch[0].start_s, (f"({folded(stretch)})", "dim"), style="dim")
             continue
         for story in stretch:
             console.print()
-            heading, lines = story.entry
-            title = [(heading, "bold"), (_labels(story), "yellow")]
-            print_wrapped(console, margin(story.start_s), _joined(title))
-            if lines:
-                summary = story.row["summary"].removeprefix("" if lines is story.summary else heading)
-                print_wrapped(console, margin(None), Text(one_line(summary)))
-            details = [story.id if story.id != story.title else "", story.rouge]
-            if any(details):
-                print_wrapped(console, margin(None), _joined([(detail, "dim") for detail in details]))
+            (heading, lines), summary = story.entry, story.row["summary"]
+            print_row(story.start_s, (heading, "bold"), (_labels(story), "yellow"))
+            print_row(None, (summary if lines == story.summary else summary.removeprefix(heading), ""))
+            is_told = id_pattern or story.id == heading
+            print_row(None, ("" if is_told else story.id, "dim"), (story.rouge, "dim"))
     console.print()
+    if id_pattern:
+        print_wrapped(console, Text("  "), Text(one_line(id_pattern), "dim"))
+        console.print()
 
 
 def print_stories(console: Console, programme: Programme, all_kinds: bool) -> None:
@@ -114,12 +115,12 @@ def _labels(story: ShownStory) -> str:
     return " ".join(f"[{label}]" for label in [*kind, *story.row["flags"]])
 
 
-def _joined(parts: list[tuple[str, str]]) -> Text:
+def _joined(parts: Iterable[tuple[str, str]]) -> Text:
     return Text("  ").join(Text(one_line(text), style) for text, style in parts if text)
 
 
 def _print_heading(console: Console, *parts: tuple[str, str]) -> None:
-    print_wrapped(console, Text(), _joined(list(parts)))
+    print_wrapped(console, Text(), _joined(parts))
 
 
 def _print_lines(console: Console, lines: list[Line], marked: bool) -> None:

@@ -36,14 +36,35 @@ def test_a_programme_is_a_running_order_with_the_other_kinds_folded(bulletin):
         "",
         "   0:20  Bridge reopens",
         "         The bridge has reopened.",
-        "         news/00-00-20",
         "",
         "  10:00  (2 adverts · 2 min)",
         "",
         "  12:00  颱風來了。",
-        "         news/00-12-00",
+        "",
+        "  Ids go by the time: 0:20 is news/00-00-20",
         "",
     ]
+
+
+def test_each_id_is_shown_unless_all_follow_from_the_times(tmp_path):
+    parts = [part("news/00-00-20", 20, 60, title="One"), part("news/00-01-00", 75, 99, title="Two")]
+    shown = sdsum("show", make_dataset(tmp_path / "summaries", {"2024-05-01": parts})).stdout
+    assert {"news/00-00-20", "news/00-01-00"} <= set(shown.split()) and "Ids go" not in shown
+
+
+@pytest.mark.parametrize(
+    ("title", "start_s", "heading", "lines"),
+    [
+        ("Harbour bridge has reopened", 5, "The harbour bridge has reopened.", 0),
+        ("Harbour bridge has reopened", 0, "Harbour bridge has reopened", 1),  # the sentence keeps its time
+        ("The harbour bridge", 5, "The harbour bridge", 1),
+        ("The railway bridge has reopened", 5, "The railway bridge has reopened", 1),
+    ],
+)
+def test_an_opening_sentence_that_is_mostly_the_title_is_not_said_twice(title, start_s, heading, lines):
+    story = part("a", 5, text="The harbour bridge has reopened.", title=title) | {"start_s": start_s}
+    found, under = ShownStory(story).entry
+    assert (found, len(under)) == (heading, lines)
 
 
 def test_the_other_kinds_unfold_when_asked_for(bulletin):
