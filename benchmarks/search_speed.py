@@ -4,6 +4,7 @@
 
 - The first index, against the `summarize --transcripts` that made the dataset.
 - A search from the command line, against `sdsum show`.
+- Erasing a withdrawn story from the index, against the first index.
 - With --url: a page of hits from `sdsum serve`, against OpenSearch's answer to the same query. Both are
   asked over HTTP by the same client, in turn, after other queries have warmed them up.
 """
@@ -36,6 +37,15 @@ def some_sentences(dataset: Dataset) -> list[str]:
     days = list(dataset.dates())
     tables = (dataset.rows(day, ["transcript"]) for day in days[:: max(len(days) // 100, 1)])
     return [s["text"] for table in tables for story in table["transcript"].to_pylist() for s in story]
+
+
+def cpu_seconds_to_erase(folder: Path) -> float:
+    """Withdraw a story from the middle of the dataset, and return what the next refresh costs."""
+    dataset = Dataset.open(folder)
+    days = list(dataset.dates())
+    day = days[len(days) // 2]
+    measure([*SDSUM, "withdraw", folder, "--date", day, "--story", dataset.rows(day)["story_id"][0]])
+    return measure([*SDSUM, "index", folder, "--local"]).cpu_seconds
 
 
 @contextmanager
@@ -110,6 +120,8 @@ def main() -> None:
         costs = [[measure([*SDSUM, *command]).cpu_seconds for command in pair] for pair in commands]
         searches, shows = zip(*costs, strict=True)
         compare("search, against show", median(searches), median(shows), "CPU s", 2)
+        erased = cpu_seconds_to_erase(dataset)
+        compare("erasing a story, against the first index", erased, indexed.cpu_seconds, "CPU s", 0.1)
         if arguments.url:
             with scratch_index(dataset, arguments.url) as (_, name):
                 page, answer = served_and_opensearch(dataset, arguments.url, name, texts)

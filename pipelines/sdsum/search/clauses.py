@@ -9,6 +9,7 @@ matched, and its fraction is BM25:
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from sdsum.search.documents import ALL_TEXT, KEYWORDS, SUMMARY, TITLE, name_key
@@ -45,6 +46,26 @@ def complete(query: Query) -> Clause:
     if _is_long(query):
         return {"match_none": {}}
     return {"bool": {"filter": [_every_word(query), *filters(query)]}}
+
+
+def in_title(query: Query) -> Clause:
+    """Return the clause that, of the stories that `ranked` finds, keeps those with a score of 5 or more."""
+    return _holds(query.whole, TITLE)
+
+
+def matching(query: Query) -> Clause | None:
+    """Return a quicker clause for all that `ranked` finds, unscored; None if they are the `complete` ones.
+
+    The query must be short enough to have `complete` stories.
+    """
+    if required := [_holds(word) for word in query.words if word.quoted]:
+        return {"bool": {"filter": required + filters(query)}} if len(query.words) > 1 else None
+    parts = {part for word in query.words for part in word.parts}
+    forms = {form for word in (*query.words, query.whole) for form in word.forms}
+    if len(query.words) == 1 and parts <= forms:
+        return None
+    forms = {form for form in forms if parts.isdisjoint(pairwise(form))}  # or one of its parts finds it
+    return {"bool": {"filter": [_any(_phrase(p, ALL_TEXT) for p in parts | forms), *filters(query)]}}
 
 
 def filters(query: Query) -> list[Clause]:

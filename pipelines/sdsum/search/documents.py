@@ -2,12 +2,14 @@
 
 import datetime
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
-from sdsum.dataset.layout import Dataset
+import pyarrow as pa
+
+from sdsum.dataset.layout import Dataset, parsing
 from sdsum.dataset.schema import SCHEMA
 from sdsum.search import terms
 from sdsum_core.text.folding import fold
@@ -16,12 +18,22 @@ type Document = dict[str, Any]
 
 # The fields of terms. ALL_TEXT holds the transcript, or else the summary, and whatever the others add.
 TITLE, SUMMARY, KEYWORDS, ALL_TEXT = "terms.title", "terms.summary", "terms.keywords", "terms.all"
-# What a document holds for sdsum's own use, and a hit does not show.
-BOOKKEEPING = ("dataset", "stamp", "terms")
 
 _COLUMNS = [name for name in SCHEMA.names if not name.startswith("rouge_")]
+_ROWS = pa.schema(map(SCHEMA.field, _COLUMNS))
 _MAX_ID_BYTES = 512
-_WORDS_AT_ONCE = 40_000  # enough to pay for the calls to numpy, and few enough for the processor's cache
+_BYTES_AT_ONCE = 400_000  # enough to pay for the calls to numpy, and few enough for the processor's cache
+
+
+class Terms(NamedTuple):
+    """What a story is found by. In a document, these are the fields under `terms`."""
+
+    title: str
+    summary: str
+    keywords: str
+    all: str
+    channel: str
+    programme: str
 
 
 class Source(NamedTuple):
@@ -43,14 +55,19 @@ def stamp(token: str, stories: int) -> str:
     return f"{token}/{stories}/{terms.VERSION}"
 
 
-def read_documents(dataset: Dataset, identity: str, date: datetime.date, token: str) -> list[Document]:
-    """Return a date's documents. `token` is older than they are, so a rewrite meanwhile is noticed later."""
-    table = dataset.rows(date, _COLUMNS)
-    if table is None:
-        raise FileNotFoundError(f"{dataset.partition_path(date)}: removed during this run")
-    source = Source(identity, stamp(token, len(table)))._asdict()
-    day = date.isoformat()
-    return [{"broadcast_date": day, **row, **source} for row in table.to_pylist()]
+def read_rows(dataset: Dataset, date: datetime.date) -> pa.Table:
+    """Return the columns of a date's rows that documents hold."""
+    rows, path = dataset.rows(date, _COLUMNS), dataset.partition_path(date)
+    if rows is None:
+        raise FileNotFoundError(f"{path}: removed during this run")
+    with parsing(path):
+        rows.validate(full=True)
+        return rows if rows.schema == _ROWS else rows.cast(_ROWS)
+
+
+def documents_of(dates: Iterable[datetime.date], rows: pa.Table) -> list[Document]:
+    dated = zip(dates, rows.to_pylist(), strict=False)
+    return [{"broadcast_date": date.isoformat(), **row} for date, row in dated]
 
 
 def stores_transcripts(dataset: Dataset) -> bool:
@@ -58,49 +75,49 @@ def stores_transcripts(dataset: Dataset) -> bool:
     return bool((description or {}).get("settings", {}).get("transcripts"))
 
 
-def with_terms[T](items: Iterable[T], document_of: Callable[[T], Document | None]) -> Iterator[T]:
-    """Yield the items once each one's document, if it has one, was given its `terms`."""
-    batch: list[T] = []
-    words = 0
-    for item in items:
-        batch.append(item)
-        words += 50 + ((document_of(item) or {}).get("word_count") or 0)
-        if words >= _WORDS_AT_ONCE:
-            _add_terms([*filter(None, map(document_of, batch))])
-            yield from batch
-            batch, words = [], 0
-    _add_terms([*filter(None, map(document_of, batch))])
-    yield from batch
+def story_terms(rows: pa.Table) -> Iterator[Terms]:
+    """Yield the terms of each row."""
+    rows = rows.combine_chunks()
+    for batch in rows.to_batches(len(rows) * _BYTES_AT_ONCE // (rows.nbytes + 1) + 1):
+        yield from _batch_terms(batch)
 
 
-def _add_terms(documents: Sequence[Document]) -> None:
-    texts = [_texts(document) for document in documents]
-    found = iter(terms.sentence_terms([text for of_story in texts for text in of_story]))
+def _batch_terms(batch: pa.RecordBatch) -> list[Terms]:
+    titles = [title or "" for title in batch["title"].to_pylist()]
+    keywords = [terms.SEPARATOR.join(words) for words in _texts(batch["keywords"])]
+    summaries, transcripts = _texts(batch["sentences"]), _texts(batch["transcript"])
+    texts = list(dict.fromkeys(chain(titles, keywords, *summaries, *transcripts)))
+    terms_of = dict(zip(texts, terms.sentence_terms(texts), strict=True)).__getitem__
     join = f" {terms.BREAK} ".join
-    for document, of_story in zip(documents, texts, strict=True):
-        terms_of = dict(zip(of_story, found, strict=False))
-        title, keywords = terms_of[of_story[0]], terms_of[of_story[1]]
-        spoken = join([terms_of[sentence["text"]] for sentence in spoken_sentences(document)])
-        unspoken = [field for field in (title, keywords) if not _is_within(field, spoken)]
-        document["terms"] = {
-            "title": title,
-            "summary": join([terms_of[sentence["text"]] for sentence in document["sentences"]]),
-            "keywords": keywords,
-            "all": join([spoken, *unspoken]),
-            "channel": name_key(document["channel"] or ""),
-            "programme": name_key(document["programme"] or ""),
-        }
+
+    def of_story(title: str, words: str, summary: list[str], transcript: list[str], *names: str) -> Terms:
+        spoken = join(map(terms_of, transcript or summary))
+        unspoken = [field for field in (terms_of(title), terms_of(words)) if not _is_within(field, spoken)]
+        fields = terms_of(title), join(map(terms_of, summary)), terms_of(words), join([spoken, *unspoken])
+        return Terms(*fields, *(name_key(name or "") for name in names))
+
+    names = batch["channel"].to_pylist(), batch["programme"].to_pylist()
+    return list(map(of_story, titles, keywords, summaries, transcripts, *names, strict=True))
+
+
+def _texts(lists: pa.ListArray) -> list[list[str]]:
+    """Return the strings, or the sentences' texts, in each row of a column."""
+    offsets = lists.offsets.to_pylist()
+    values = lists.values[offsets[0] : offsets[-1]]
+    texts = (values.field("text") if pa.types.is_struct(values.type) else values).to_pylist()
+    return [texts[start - offsets[0] : end - offsets[0]] for start, end in pairwise(offsets)]
 
 
 def _is_within(field: str, spoken: str) -> bool:
     """Return whether each phrase of the field's terms is among the spoken ones."""
-    return all(f"{piece.rstrip()} " in spoken for piece in field.split(terms.BREAK))
+    return all(map(spoken.__contains__, map(_as_whole_terms, field.split(terms.BREAK))))
 
 
-def _texts(document: Document) -> list[str]:
-    """Return a story's title, its keywords as one text, and each of its sentences once."""
-    sentences = {s["text"]: None for s in chain(document["sentences"], spoken_sentences(document))}
-    return [document["title"] or "", terms.SEPARATOR.join(document["keywords"]), *sentences]
+@lru_cache(maxsize=50_000)
+def _as_whole_terms(phrase: str) -> str:
+    """Return what a text of terms holds if it has the phrase. A final space would slow the search down."""
+    phrase = phrase.rstrip()
+    return phrase if terms.is_character(phrase[-1:]) else f"{phrase} "
 
 
 def spoken_sentences(document: Document) -> list[dict[str, Any]]:
@@ -112,7 +129,3 @@ def spoken_sentences(document: Document) -> list[dict[str, Any]]:
 def name_key(name: str) -> str:
     """Return a channel's or programme's name as filters match it: in any case, width or script."""
     return " ".join(fold(name).split())
-
-
-def without_bookkeeping(document: Document) -> Document:
-    return {name: value for name, value in document.items() if name not in BOOKKEEPING}

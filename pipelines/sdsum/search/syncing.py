@@ -9,23 +9,29 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+import pyarrow as pa
+
 from sdsum.console import counted, progress
 from sdsum.dataset.layout import Dataset
-from sdsum.search.documents import Document, Source, read_documents, stamp, with_terms
+from sdsum.dataset.schema import SCHEMA
+from sdsum.search.documents import Source, read_rows, stamp
 from sdsum_core.errors import SdsumError, UsageError
 
 type Counts = dict[datetime.date, dict[Source, int]]
 
 
-class Change(NamedTuple):
+class DateChange(NamedTuple):
+    date: datetime.date
+    source: Source
+    rows: pa.Table  # the stories to add or replace
+    deleted: list[str]  # the ids of those to delete
+
+
+class Refusal(NamedTuple):
     date: datetime.date
     story_id: str
-    document: Document | None  # None deletes the story
-
-
-class ChangeResult(NamedTuple):
-    change: Change
-    refusal: str | None = None  # why the change was not made
+    is_deletion: bool
+    reason: str
 
 
 class SyncedIndex(Protocol):
@@ -38,8 +44,8 @@ class SyncedIndex(Protocol):
     def sources(self, date: datetime.date) -> dict[str, Source]:
         """Return the source of each of a date's documents, by story id."""
 
-    def apply(self, changes: Iterable[Change]) -> Iterator[ChangeResult]:
-        """Make the changes. Searches see all of them once the results have been read to the end."""
+    def apply(self, changes: Iterable[DateChange]) -> list[Refusal]:
+        """Make the changes, let searches see them, and return the stories that could not be changed."""
 
 
 @dataclass
@@ -77,14 +83,20 @@ class Sync:
             return report
         with progress("Indexing", report.changed_dates) as advance:
 
-            def changes() -> Iterator[Change]:
+            def changes() -> Iterator[DateChange]:
                 for date in [*gone, *reversed(changed)]:  # the latest news becomes searchable first
                     held = self.index.sources(date) if date in counts else {}
-                    yield from self._changes(date, tokens.get(date), held)
+                    change = self._change(date, tokens.get(date), held)
+                    report.sent += len(change.rows)
+                    report.deleted += len(change.deleted)
+                    if change.rows or change.deleted:
+                        yield change
                     advance(1)
 
-            for result in self.index.apply(with_terms(changes(), lambda change: change.document)):
-                self._record(result)
+            for date, story_id, is_deletion, reason in self.index.apply(changes()):
+                report.faults.append(f"{date} {story_id[:100]!r}: refused by the server ({reason})")
+                report.sent -= not is_deletion
+                report.deleted -= is_deletion
         return report
 
     def _ours(self, counts: dict[Source, int]) -> dict[Source, int]:
@@ -98,37 +110,31 @@ class Sync:
                 "that it has in the index, so nothing was changed. If they are to be deleted, add --force."
             )
 
-    def _changes(self, date: datetime.date, token: str | None, held: dict[str, Source]) -> Iterator[Change]:
+    def _change(self, date: datetime.date, token: str | None, held: dict[str, Source]) -> DateChange:
+        """Return how a date differs. `token` is older than the rows, so a rewrite meanwhile is seen later."""
         try:
-            documents = [] if token is None else read_documents(self.dataset, self.identity, date, token)
+            rows = SCHEMA.empty_table() if token is None else read_rows(self.dataset, date)
         except (SdsumError, OSError) as error:
             self.report.faults.append(str(error))
-            documents = []
+            rows = SCHEMA.empty_table()
             if not self.index.is_cache:  # the date's old documents stay, unless they were withdrawn
                 withdrawn = self.dataset.withdrawn()
                 held = {story_id: held[story_id] for story_id in held if (date, story_id) in withdrawn}
-        for document in documents:
-            source = held.pop(document["story_id"], None)
-            if source and source.dataset != self.identity:
-                if not self.force:
-                    self.report.taken += 1
-                    continue
-                self.report.foreign -= 1
-            if source != (document["dataset"], document["stamp"]):
-                yield Change(date, document["story_id"], document)
-        for story_id, source in held.items():
-            if source.dataset == self.identity:
-                yield Change(date, story_id, None)
+        source = Source(self.identity, stamp(token or "", len(rows)))
+        if held and rows:
+            wanted = [self._replaces(source, held.pop(id, None)) for id in rows["story_id"].to_pylist()]
+            rows = rows if all(wanted) else rows.filter(wanted)
+        return DateChange(
+            date, source, rows, [id for id, old in held.items() if old.dataset == self.identity]
+        )
 
-    def _record(self, result: ChangeResult) -> None:
-        change, refusal = result
-        if refusal:
-            story = f"{change.date} {change.story_id[:100]!r}"
-            self.report.faults.append(f"{story}: refused by the server ({refusal})")
-        elif change.document is None:
-            self.report.deleted += 1
-        else:
-            self.report.sent += 1
+    def _replaces(self, new: Source, old: Source | None) -> bool:
+        """Return whether to send a story, and count it if the index has another dataset's in its place."""
+        if old is None or old.dataset == self.identity:
+            return new != old
+        self.report.foreign -= self.force
+        self.report.taken += not self.force
+        return self.force
 
 
 def _in_step(counts: dict[Source, int], token: str) -> bool:

@@ -29,6 +29,7 @@ SPACES = " \t\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"  # copied text often ho
 
 _CHARACTERS = UNSPACED + "〇-〇"
 WORD = re.compile(rf"[^\W\d_{_CHARACTERS}]+")
+_NOTHING = "\x01"  # fills a place until it is taken out
 _LONGEST_WORD = 64  # OpenSearch would cut a term of over 255 characters in two
 
 _without_accents = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.ascii_fold()).build().analyze
@@ -69,17 +70,17 @@ def terms_of(lines: Sequence[str]) -> list[str]:
     codes, before, kinds = codes[1:], kinds[:-1], kinds[1:]
 
     # A space goes before each character, except within a word or a number.
-    spaced = np.full((len(codes), 2), ord(" "), np.uint32)
-    np.copyto(spaced[:, 1], codes, where=kinds > _SPACE)
+    spaced = np.empty((len(codes), 2), np.uint32)
+    spaced[:, 0], spaced[:, 1] = ord(" "), codes
+    spaced[np.flatnonzero(kinds <= _SPACE), 1] = ord(" ")
     spaced[_breaks(codes, kinds, before), 1] = ord(BREAK)
-    within = np.flatnonzero((kinds == before) & (kinds >= _DIGIT))
-    text = decoded(np.delete(spaced.ravel(), 2 * within))
+    spaced[np.flatnonzero((kinds == before) & (kinds >= _DIGIT)), 0] = ord(_NOTHING)
+    text = decoded(spaced.ravel())
 
     edges = np.flatnonzero((kinds == _LETTER) != (before == _LETTER))  # where words begin and end, in turn
-    cuts = (2 * edges - np.searchsorted(within, edges)).tolist()
-    pieces = [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+    pieces = [text[start:end] for start, end in pairwise([0, *(2 * edges).tolist(), len(text)])]
     pieces[1::2] = map(_spaced_terms, pieces[1::2])
-    return "".join(pieces).split("\n")[:-1]
+    return "".join(pieces).replace(_NOTHING, "").split("\n")[:-1]
 
 
 def _breaks(codes: Ints, kinds: Ints, before: Ints) -> Ints:
@@ -93,7 +94,7 @@ def _breaks(codes: Ints, kinds: Ints, before: Ints) -> Ints:
 
 @lru_cache(maxsize=200_000)
 def _spaced_terms(spaced_word: str) -> str:
-    return " " + " ".join(word_terms(spaced_word.lstrip()))
+    return " " + " ".join(word_terms(spaced_word[1::2]))
 
 
 def sentence_terms(sentences: Sequence[str]) -> list[str]:

@@ -1,9 +1,9 @@
 """The hits of a search, in a terminal or as JSON."""
 
-import json
 import re
 from collections.abc import Sequence
 
+import orjson
 from rich.console import Console
 from rich.text import Text
 
@@ -22,7 +22,7 @@ def hits_json(hits: Sequence[Hit]) -> str:
         | {"score": hit.score, "moments": [{"text": m.text, "start_s": m.start_s} for m in hit.moments]}
         for hit in hits
     ]
-    text = json.dumps(documents, ensure_ascii=False, indent=2)  # leaves the upper control characters raw
+    text = orjson.dumps(documents, option=orjson.OPT_INDENT_2).decode()  # leaves the upper controls raw
     return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

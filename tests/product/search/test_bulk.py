@@ -5,18 +5,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sdsum.dataset.schema import SCHEMA
+from sdsum.search.documents import Source
 from sdsum.search.opensearch import bulk
 from sdsum.search.opensearch.client import Client
-from sdsum.search.syncing import Change
+from sdsum.search.opensearch.exporting import Action
+from sdsum.search.syncing import DateChange
 from sdsum_core.errors import SdsumError
 
-
-def changes(*names):
-    return [Change(date(2024, 5, 1), name, None) for name in names]
+MAY_1 = date(2024, 5, 1)
 
 
 def encoded(sizes):
-    return [bulk.EncodedChange(number, b"x" * size) for number, size in enumerate(sizes)]
+    return [Action(MAY_1, str(number), False, b"x" * size) for number, size in enumerate(sizes)]
 
 
 def items(*statuses):
@@ -25,7 +26,9 @@ def items(*statuses):
 
 
 def send(server, names):
-    return {c.story_id: refusal for c, refusal in bulk.send(Client(server.url), "i", changes(*names))}
+    """Delete these stories, and return the reason for each refusal."""
+    change = DateChange(MAY_1, Source("ours", ""), SCHEMA.empty_table(), list(names))
+    return {refusal.story_id: refusal.reason for refusal in bulk.send(Client(server.url), "i", [change])}
 
 
 def bodies(server):
@@ -36,7 +39,7 @@ def test_only_the_items_that_met_a_429_are_sent_again_after_growing_pauses(serve
     answers = iter([items(201, 429, 400, 429, 404), items(429, 201), items(201)])
     server = serve(lambda _: next(answers))
 
-    assert send(server, "abcde") == dict.fromkeys("abde") | {"c": "some_exception: because"}
+    assert send(server, "abcde") == {"c": "some_exception: because"}
     assert bodies(server) == ["abcde", "bd", "b"]
     assert pauses == [0.5, 1]
 
@@ -45,7 +48,7 @@ def test_only_the_items_that_met_a_429_are_sent_again_after_growing_pauses(serve
 def test_a_busy_server_is_tried_eight_more_times_over_about_90_s(serve, pauses, status):
     answers = iter([*[(status, b"")] * 8, items(201)])
 
-    assert send(serve(lambda _: next(answers)), "a") == {"a": None}
+    assert send(serve(lambda _: next(answers)), "a") == {}
     assert pauses == [0.5, 1, 2, 4, 8, 16, 30, 30]
 
 
@@ -62,7 +65,8 @@ def test_a_request_too_large_for_the_server_is_halved(serve):
     server = serve(lambda body: (413, b"") if len(body) > 100 else items(*[201] * body.count(b"\n")))
 
     refusals = send(server, ["a", "b", "c", "x" * 60])
-    assert refusals == dict.fromkeys("abc") | {"x" * 60: "at 106 bytes it is larger than the server takes"}
+    assert refusals == {"x" * 60: "at 106 bytes it is larger than the server takes"}
+    assert "".join(body for body in bodies(server) if len(body) < 3) == "abc"
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)

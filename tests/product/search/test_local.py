@@ -1,23 +1,31 @@
 """The local engine's cache, and the searcher that a server keeps."""
 
+import errno
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from sdsum.dataset.layout import Dataset
 from sdsum.search.local import index as local_index
+from sdsum.search.local import packs
 from sdsum.search.local import searcher as searching
 from sdsum.search.local.cache import Cache
-from sdsum.search.local.searcher import Period, Searcher
+from sdsum.search.local.index import WORDS_A_STORY
+from sdsum.search.local.searcher import Searcher
+from sdsum.search.local.snapshot import Period
 from sdsum.search.queries import Query
 from sdsum.storage.local import LocalStorage
 from tests.helpers.datasets import make_dataset, partition, publish, row, sdsum, spoken
@@ -83,34 +91,88 @@ def test_removed_text_leaves_the_disk(dataset, left):
     assert len(Engine(dataset).found("港口")) == 4
 
 
+def test_a_date_that_is_left_alone_in_its_pack_keeps_nothing_of_its_neighbours(tmp_path):
+    dates = {MAY_1: [spoken("secret", SECRET, title=SECRET)], MAY_2: [spoken("a", "港口", title="t")]}
+    dataset = make_dataset(tmp_path / "summaries", dates)
+    refreshed(dataset)
+    shutil.rmtree(partition(dataset, MAY_1).parent)
+    refreshed(dataset)
+    assert SECRET[:5].encode() not in on_disk(dataset)
+
+
 def test_a_refresh_stopped_before_it_erased_the_text_is_finished_by_the_next(dataset, monkeypatch):
     publish(dataset, MAY_2, [spoken("secret", SECRET)])
     refreshed(dataset)
     publish(dataset, MAY_2, [row("a")])
     with monkeypatch.context() as patch:
-        patch.setattr(local_index.LocalIndex, "_erase_deleted", lambda _: None)
+        patch.setattr("os.listdir", lambda _: [])  # so it sees no old files
         refreshed(dataset)
     assert SECRET.encode() in on_disk(dataset)
 
-    refreshed(dataset)
+    assert "0 dates changed" in refreshed(dataset)
     assert SECRET.encode() not in on_disk(dataset)
 
 
-def test_a_stopped_build_goes_on_from_its_last_commit(dataset, monkeypatch):
-    convert, converted = local_index.to_document, []
+def test_a_stopped_build_goes_on_from_its_last_pack(dataset, monkeypatch):
+    terms_of, calls = packs.story_terms, count()
 
-    def four_then_stop(document):
-        if len(converted) == 4:
+    def stop_in_the_second_pack(rows):
+        if next(calls):
             raise KeyboardInterrupt
-        converted.append(document)
-        return convert(document)
+        return terms_of(rows)
 
     with monkeypatch.context() as patch:
-        patch.setattr(local_index, "FIRST_COMMIT", 3)
-        patch.setattr(local_index, "to_document", four_then_stop)
+        patch.setattr(local_index, "WORDS_A_PACK", 3 * WORDS_A_STORY)
+        patch.setattr(packs, "story_terms", stop_in_the_second_pack)
         assert sdsum("search", "港口", dataset).exit_code == 1
-    assert "3 stories sent" in refreshed(dataset)
+    assert "2 stories sent" in refreshed(dataset)
     assert len(Engine(dataset).found("港口")) == 6
+
+
+def packs_of(dataset):
+    return set(cache_of(dataset).rglob("*.arrow"))
+
+
+def test_a_change_rewrites_one_pack_and_packs_do_not_change_the_scores(dataset, monkeypatch):
+    monkeypatch.setattr(local_index, "WORDS_A_PACK", 2 * WORDS_A_STORY)
+    refreshed(dataset)
+    before = packs_of(dataset)
+    publish(dataset, MAY_2, [spoken("c", "港口很忙，港口关闭。"), spoken("d", "机场关闭。")])
+    in_three = Engine(dataset).hits("港口关闭")
+    assert len(before) == 3 and len(before & packs_of(dataset)) == 2
+
+    monkeypatch.setattr(local_index, "WORDS_A_PACK", 100 * WORDS_A_STORY)
+    shutil.rmtree(cache_of(dataset))
+    assert Engine(dataset).hits("港口关闭") == in_three and len(packs_of(dataset)) == 1
+
+
+def test_nightly_runs_fill_a_pack_before_they_start_another(tmp_path, monkeypatch):
+    monkeypatch.setattr(local_index, "WORDS_A_PACK", 6 * WORDS_A_STORY)
+    dataset = make_dataset(tmp_path / "summaries", {})
+    for day in range(1, 8):
+        publish(dataset, f"2024-05-0{day}", [spoken(f"s{day}", "港口")])
+        assert "1 story sent" in refreshed(dataset)
+    assert len(packs_of(dataset)) == 3
+    assert Engine(dataset).found("港口") == [f"s{day}" for day in range(7, 0, -1)]
+
+
+def test_a_date_that_another_program_rewrote_is_searched_or_named(dataset):
+    rows = pq.read_table(partition(dataset, MAY_2), partitioning=None)
+    place = rows.schema.get_field_index("summary")
+    pq.write_table(
+        rows.set_column(place, "summary", rows[place].cast("large_string")), partition(dataset, MAY_2)
+    )
+    assert len(Engine(dataset).found("港口")) == 6
+
+    broken = pa.array([b"\xff", b""]).view(pa.string())
+    pq.write_table(rows.set_column(place, "summary", broken), partition(dataset, MAY_2))
+    result = sdsum("search", "港口", dataset)
+    assert result.exit_code == 3 and f"{MAY_2}/summaries.parquet: damaged" in result.stderr
+
+
+def test_a_time_that_is_not_a_number_is_null_in_json(tmp_path):
+    dataset = make_dataset(tmp_path / "summaries", {MAY_1: [row("a", "港口", float("nan"))]})
+    assert Engine(dataset).hits("港口")[0]["moments"] == [{"text": "港口", "start_s": None}]
 
 
 def cut_short(path):
@@ -126,16 +188,7 @@ def overwritten_unseen(path):
 @pytest.mark.parametrize("damage", [Path.unlink, cut_short, overwritten_unseen])
 def test_a_damaged_cache_is_rebuilt(dataset, damage):
     expected = Engine(dataset).hits('"港口关闭"')
-    for pattern in (
-        "manifest.json",
-        "meta.json",
-        ".managed.json",
-        "*.idx",
-        "*.pos",
-        "*.term",
-        "*.store",
-        "*.fast",
-    ):
+    for pattern in ("manifest.json", "meta.json", "*.arrow", "*.idx", "*.pos", "*.term", "*.store", "*.fast"):
         damage(next(cache_of(dataset).rglob(pattern)))
         assert Engine(dataset).hits('"港口关闭"') == expected, pattern
 
@@ -176,6 +229,15 @@ def test_an_empty_dataset_is_named_as_such(tmp_path):
 def test_a_cache_that_cannot_be_made_names_the_remedy(dataset):
     result = sdsum("search", "港口", dataset, env={"XDG_CACHE_HOME": str(dataset / "_dataset.json")})
     assert result.exit_code == 1 and "set XDG_CACHE_HOME" in result.stderr
+
+
+def test_a_full_disk_names_the_remedy(dataset, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    result = sdsum("search", "港口", dataset)
+    assert result.exit_code == 1 and "No space left" in result.stderr and "make room" in result.stderr
 
 
 def test_two_first_searches_at_once_load_nothing_heavy_and_agree(dataset):
@@ -229,6 +291,38 @@ def test_pages_totals_counts_over_time_and_names(dataset):
         Period(date(2024, 2, 1), date(2024, 2, 29), 1),
         Period(date(2024, 3, 1), date(2024, 3, 31), 0),
     ]
+
+
+def test_a_page_that_the_better_stories_fill_has_the_hits_and_total_of_a_full_search(tmp_path):
+    draw = random.Random(1)
+
+    def text(length):
+        return "".join(draw.choices([*"山水风二两十，", "12", " ten ", " UK ", " U.K. "], k=length))
+
+    dates = {
+        day: [spoken(f"s{n}", text(30), text(30), title=text(6), kind=kind) for n, kind in enumerate(kinds)]
+        for day, kinds in ((MAY_1, ["story"] * 30), (MAY_2, ["story", "advert"] * 15))
+    }
+    searcher = Searcher(Dataset.open(make_dataset(tmp_path / "summaries", dates)))
+    for words in (
+        "山",
+        "山水",
+        "山水风",
+        "山水 风",
+        '"山水"',
+        '"山" 水风',
+        "二",
+        "十二",
+        "10 山",
+        "UK",
+        "两山",
+    ):
+        whole = searcher.search(Query(words, limit=100))
+        assert whole.complete >= 2, words
+        for offset in (0, 4, 20):
+            page = searcher.search(Query(words, limit=2, offset=offset))
+            assert page[1:] == whole[1:], words
+            assert [h.document for h in page.hits] == [h.document for h in whole.hits[offset : offset + 2]]
 
 
 def test_threads_share_a_searcher_while_the_dataset_changes(dataset):

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from sdsum.console import note
 from sdsum.storage import is_local
 from sdsum_core.errors import SdsumError
 
-FORMAT = 1  # raise it when the index's fields change
+FORMAT = 2  # raise it when the index's fields or files change
+_SILENT_WAIT_S = 2
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Cache:
     def locked(self) -> Iterator[None]:
         """Wait until no other process or thread works on this cache, and keep them out."""
         try:
-            for folder in (self.folder.parent, self.folder):
+            for folder in (self.folder.parent, self.folder, self.index_folder):
                 folder.mkdir(0o700, parents=True, exist_ok=True)
                 if folder.stat().st_uid != os.geteuid():
                     raise PermissionError(f"{folder} belongs to another user")
@@ -51,12 +53,7 @@ class Cache:
                 f"the search index can't be kept ({error}); set XDG_CACHE_HOME to a folder of your own"
             ) from error
         try:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                if not (self.folder / "manifest.json").exists():
-                    note("Waiting for another search to build the index.")
-                fcntl.flock(lock, fcntl.LOCK_EX)
+            _wait_for(lock)
             yield
         finally:
             os.close(lock)
@@ -69,23 +66,22 @@ class Cache:
         except OSError, ValueError, KeyError, TypeError:
             return None
 
-    def write_manifest(self, identity: str) -> None:
-        """Record the index's files after a commit, and close them to other users."""
-        for file in self.index_folder.iterdir():
-            file.chmod(0o600)
-        # tantivy's hidden files are its locks and its list of files to tidy up, which change at any time.
-        names = [name for name in os.listdir(self.index_folder) if not name.startswith(".")]
+    def keep_only(self, identity: str, names: list[str]) -> None:
+        """Record that these files are the index, in one atomic step, and then delete the others."""
         draft = self.folder / "manifest.draft"
         draft.touch(0o600)
         draft.write_text(json.dumps(self._manifest(identity, names)))
         draft.replace(self.folder / "manifest.json")
+        for name in set(os.listdir(self.index_folder)).difference(names):
+            path = self.index_folder / name
+            (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
-    def clear(self) -> None:
-        """Leave an empty folder for the index, and delete the indexes of datasets that no longer exist."""
-        (self.folder / "manifest.json").unlink(missing_ok=True)
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self.index_folder)
-        self.index_folder.mkdir(0o700)
+    def close_to_others(self) -> None:
+        for file in self.index_folder.iterdir():
+            file.chmod(0o600)
+
+    def delete_orphans(self) -> None:
+        """Delete the indexes of local datasets that no longer exist."""
         for manifest in self.folder.parent.glob("*/manifest.json"):
             with suppress(OSError, ValueError, KeyError, TypeError):
                 root = json.loads(manifest.read_bytes())["dataset"]
@@ -100,3 +96,15 @@ class Cache:
             "id": identity,
             "files": {name: [status.st_size, status.st_mtime_ns] for name, status in files.items()},
         }
+
+
+def _wait_for(lock: int) -> None:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        notice = threading.Timer(_SILENT_WAIT_S, note, ["Waiting for another search to update the index."])
+        notice.start()
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        finally:
+            notice.cancel()

@@ -1,16 +1,16 @@
 """The fields of the tantivy index, and documents and clauses in tantivy's terms."""
 
 import datetime
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import orjson
 import tantivy
 from tantivy import FieldType, Occur, Query
 
 from sdsum.search.clauses import WEIGHTS, Clause
-from sdsum.search.documents import Document, document_id
+from sdsum.search.documents import Terms
 
-_KEYWORDS = ("id", "version", "kind", "channel", "programme", "terms.channel", "terms.programme")
+_TERMS = [f"terms.{name}" for name in Terms._fields]
 # Scores are multiplied by log2(2 + recency): so little that it only puts the later of two equals first.
 _RECENCY_A_DAY = 5e-7
 _FIRST_DAY = datetime.date(1900, 1, 1).toordinal()
@@ -18,37 +18,33 @@ _FIRST_DAY = datetime.date(1900, 1, 1).toordinal()
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    for name in WEIGHTS:
-        builder.add_text_field(name, tokenizer_name="whitespace")
-    for name in _KEYWORDS:
-        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in (*_TERMS, "kind"):
+        if name in WEIGHTS:
+            builder.add_text_field(name, tokenizer_name="whitespace")
+        else:
+            builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     for name in ("day", "month", "year"):  # each as the ordinal of its first day
-        builder.add_unsigned_field(name, indexed=name == "day", fast=True)
+        builder.add_unsigned_field(name, fast=True)
     builder.add_float_field("recency", fast=True)
-    builder.add_bytes_field("document", stored=True)
+    builder.add_unsigned_field("row", fast=True)  # among those of its day
     return builder.build()
 
 
 SCHEMA = _schema()
 
 
-def to_document(document: Document) -> tantivy.Document:
-    date = datetime.date.fromisoformat(document["broadcast_date"])
-    texts = {f"terms.{name}": text for name, text in document["terms"].items()}
-    texts |= {name: document[name] for name in ("kind", "channel", "programme")}
-    texts["id"] = document_id(date, document["story_id"])
-    texts["version"] = f"{date} {document['stamp']}"
-
-    converted = tantivy.Document()
-    for name, text in texts.items():
-        if text:
-            converted.add_text(name, text)
-    converted.add_unsigned("day", date.toordinal())
-    converted.add_unsigned("month", date.replace(day=1).toordinal())
-    converted.add_unsigned("year", date.replace(month=1, day=1).toordinal())
-    converted.add_float("recency", (date.toordinal() - _FIRST_DAY) * _RECENCY_A_DAY)
-    converted.add_bytes("document", orjson.dumps({k: v for k, v in document.items() if k != "terms"}))
-    return converted
+def to_documents(date: datetime.date, stories: Iterable[tuple[str, Terms]]) -> Iterator[tantivy.Document]:
+    """Yield a document for the kind and the terms of each of a date's stories."""
+    day, month, year = (d.toordinal() for d in (date, date.replace(day=1), date.replace(month=1, day=1)))
+    for row, (kind, terms) in enumerate(stories):
+        document = tantivy.Document()
+        for name, text in (*zip(_TERMS, terms, strict=True), ("kind", kind)):
+            if text:
+                document.add_text(name, text)
+        for name, number in (("day", day), ("month", month), ("year", year), ("row", row)):
+            document.add_unsigned(name, number)
+        document.add_float("recency", (day - _FIRST_DAY) * _RECENCY_A_DAY)
+        yield document
 
 
 def to_query(clause: Clause) -> Query:

@@ -1,24 +1,42 @@
 """The bulk format, and a whole dataset as a file of it, for a server that sdsum can't reach."""
 
+import datetime
+from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import orjson
 
 from sdsum.console import progress
 from sdsum.dataset.layout import Dataset
-from sdsum.search.documents import document_id, read_documents, with_terms
+from sdsum.search.documents import Source, document_id, documents_of, read_rows, stamp, story_terms
 from sdsum.search.opensearch.mapping import index_definition
-from sdsum.search.syncing import Change
+from sdsum.search.syncing import DateChange
 from sdsum_core.errors import UsageError
 
 
-def bulk_lines(index: str, change: Change) -> bytes:
-    """Return a change as lines of JSON, with null for NaN and infinity."""
-    target = {"_index": index, "_id": document_id(change.date, change.story_id)}
-    if change.document is None:
-        return orjson.dumps({"delete": target}) + b"\n"
-    return orjson.dumps({"index": target}) + b"\n" + orjson.dumps(change.document) + b"\n"
+class Action(NamedTuple):
+    """The adding or deleting of one story."""
+
+    date: datetime.date
+    story_id: str
+    is_deletion: bool
+    lines: bytes  # of JSON, with null for NaN and infinity
+
+
+def actions(index: str, change: DateChange) -> Iterator[Action]:
+    def action(verb: str, story_id: str, *body: object) -> Action:
+        target = {verb: {"_index": index, "_id": document_id(change.date, story_id)}}
+        lines = b"".join(orjson.dumps(line) + b"\n" for line in (target, *body))
+        return Action(change.date, story_id, verb == "delete", lines)
+
+    documents = documents_of(repeat(change.date), change.rows)
+    for document, terms in zip(documents, story_terms(change.rows), strict=True):
+        bookkeeping = change.source._asdict() | {"terms": terms._asdict()}
+        yield action("index", document["story_id"], document | bookkeeping)
+    for story_id in change.deleted:
+        yield action("delete", story_id)
 
 
 def write_stories(dataset: Dataset, index: str, stream: IO[Any]) -> int:
@@ -27,9 +45,10 @@ def write_stories(dataset: Dataset, index: str, stream: IO[Any]) -> int:
     stories = 0
     with progress("Writing", len(tokens)) as advance:
         for date, token in tokens.items():
-            documents = list(with_terms(read_documents(dataset, identity, date, token), lambda d: d))
-            stream.writelines(bulk_lines(index, Change(date, d["story_id"], d)) for d in documents)
-            stories += len(documents)
+            rows = read_rows(dataset, date)
+            change = DateChange(date, Source(identity, stamp(token, len(rows))), rows, [])
+            stream.writelines(action.lines for action in actions(index, change))
+            stories += len(rows)
             advance(1)
     return stories
 

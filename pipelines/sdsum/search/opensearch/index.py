@@ -11,7 +11,7 @@ from sdsum.search.documents import Source
 from sdsum.search.opensearch.bulk import send
 from sdsum.search.opensearch.client import Client, ServerError
 from sdsum.search.opensearch.mapping import FORMAT, index_definition, properties
-from sdsum.search.syncing import Change, ChangeResult, Counts
+from sdsum.search.syncing import Counts, DateChange, Refusal
 from sdsum_core.errors import SdsumError, UsageError
 
 PAGE = 5_000
@@ -48,9 +48,10 @@ class RemoteIndex:
         groups = self._groups(on_date, {"story_id": {"terms": {"field": "story_id"}}})
         return {key["story_id"]: Source(key["dataset"], key["stamp"]) for key, _ in groups}
 
-    def apply(self, changes: Iterable[Change]) -> Iterator[ChangeResult]:
-        yield from send(self.client, self.name, changes)
+    def apply(self, changes: Iterable[DateChange]) -> list[Refusal]:
+        refusals = list(send(self.client, self.name, changes))
         self.client.indices.refresh(index=self.name)
+        return refusals
 
     def _groups(self, query: dict[str, Any], key: dict[str, Any]) -> Iterator[tuple[dict[str, str], int]]:
         """Yield counts by `key` and source. Documents that sdsum didn't write have none, and are left out."""

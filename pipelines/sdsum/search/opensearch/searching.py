@@ -3,7 +3,6 @@
 from typing import Any
 
 from sdsum.search import clauses
-from sdsum.search.documents import BOOKKEEPING
 from sdsum.search.hits import Hit, hits_of
 from sdsum.search.opensearch.client import Client, ServerError
 from sdsum.search.opensearch.mapping import TEXT_FIELD
@@ -11,6 +10,7 @@ from sdsum.search.queries import Query
 from sdsum_core.errors import UsageError
 
 _IS_SDSUMS = {"exists": {"field": "stamp"}}  # an index may hold other documents too
+_BOOKKEEPING = ("dataset", "stamp", "terms")  # for sdsum's own use, so a hit does not show it
 
 
 def find(client: Client, index: str, query: Query) -> list[Hit]:
@@ -35,7 +35,7 @@ def _request(query: Query, clause: clauses.Clause) -> dict[str, Any]:
         "sort": ["_score", {"broadcast_date": {"order": "desc", "unmapped_type": "date"}}],
         "size": query.offset + query.limit,
         "track_total_hits": False,
-        "_source": {"excludes": BOOKKEEPING},
+        "_source": {"excludes": _BOOKKEEPING},
     }
 
 

@@ -2,11 +2,12 @@
 
 import datetime
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from markupsafe import Markup, escape
 
-from sdsum.search.local.searcher import Period
+from sdsum.search.local.snapshot import Period
 from sdsum.views.plain import short_date
 
 _WIDEST_BAR = 1 / 40  # of the chart
@@ -41,5 +42,6 @@ class Chart(NamedTuple):
         return cls(Markup("".join(bars)), len(periods), most, unit, *ends)
 
 
+@lru_cache(maxsize=1000)
 def _name(date: datetime.date, unit: str) -> str:
     return short_date(date) if unit == "day" else f"{date:%b %Y}" if unit == "month" else str(date.year)
