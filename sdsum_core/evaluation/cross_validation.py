@@ -40,16 +40,13 @@ def cross_validate(
 
     The stories with references are held in memory.
     """
-    usual = TrainingOptions()
+    usual, segmenter = TrainingOptions(), fold_options.segmenter
     labels = labels_of(methods or usual_names(["tfidf", *usual.vectors, *usual.rankers]), "tfidf")
-    options, limit = options_for(labels, fold_options.segmenter), limit or Limit()
-    split = Split.of(archive, fold_options.folds, fold_options.group_by, fold_options.segmenter)
-    base_had_seen = 0
-    if fold_options.base:
-        base_had_seen = int(
-            among(fold_options.base.part("seen", Seen), split.judged, fold_options.segmenter).sum()
-        )
-    base = None if base_had_seen else fold_options.base
+    options, limit = options_for(labels, segmenter), limit or Limit()
+    split = Split.of(archive, fold_options.folds, fold_options.group_by, segmenter)
+    base, base_had_seen = fold_options.base, 0
+    if base and (base_had_seen := int(among(base.part("seen", Seen), split.judged, segmenter).sum())):
+        base = None
 
     collector, defaults = ScoreCollector(labels, limit, rouge_unit), []
     for fold in range(fold_options.folds):
@@ -63,7 +60,7 @@ def cross_validate(
         results=collector.results(),
         default=DEFAULT,
         limit=limit,
-        signature=signature(rouge_unit, fold_options.segmenter),
+        signature=signature(rouge_unit, segmenter),
         model_id=None,
         folds=FoldDetails(defaults, split.groups, base_had_seen),
         unreferenced=split.unreferenced,

@@ -87,7 +87,7 @@ def _gather(archive: Iterable[Stories], segmenter: Segmenter) -> tuple[Stories, 
     if not len(judged):
         raise no_references(sample.archive_size)
     others = sample.stories.take(np.flatnonzero([not given for given in sample.stories.references]))
-    if len(others):  # to learn from a rebroadcast would disqualify the story that it repeats
+    if len(others):  # a story would be left out of the scores if a model had learned from its repeat
         texts = Seen.of(list(_batches(judged, segmenter)))
         others = others.take(np.flatnonzero(~among(texts, others, segmenter)))
     return judged, others, sample.archive_size

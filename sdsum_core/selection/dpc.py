@@ -38,7 +38,7 @@ def mixed(peak_scores: Floats, vectors: Vectors, relevance_share: float) -> Floa
 def peaks(vectors: Vectors, threshold: float | None) -> tuple[Floats, Floats]:
     """Return density (equation 11, or 14 without a threshold) and divergence (equation 13).
 
-    Of two equally dense sentences the earlier counts as the denser, or twins would both be peaks.
+    Of two equally dense sentences the earlier counts as the denser, or two copies would both be peaks.
     """
     density = _density(vectors, np.nan if threshold is None else threshold)
     return density, _divergence(vectors, ranked(density, vectors.starts))

@@ -15,7 +15,7 @@ from sdsum_core.selection.greedy import LEAST_COST, best_fitting, is_padding
 from sdsum_core.selection.task import Task
 from sdsum_core.vectors.tfidf import Vocabulary
 
-# The search starts from the greedy summary. It reopens the weakest choices, and tries the strongest rivals.
+# The search starts from the greedy summary. It may swap its weakest sentences for the best of the others.
 _REOPENED = 16
 _RIVALS = 128
 _WORK = 30_000_000

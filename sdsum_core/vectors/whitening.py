@@ -25,12 +25,12 @@ def sample_runs(corpus: Corpus, row_of_word: Ints, limit: int = _RUNS) -> tuple[
 def fit(samples: Floats) -> tuple[Floats, Floats]:
     """Return the centre and matrix that give `(sample - centre) @ matrix` equal variance on all axes.
 
-    One more sample is imagined along each axis, so that a few real ones change little.
+    A prior of one sample along each axis keeps a small corpus from changing the vectors much.
     """
     samples, width = samples.astype(float), samples.shape[1]
     centre = samples.sum(0) / (len(samples) + width)
-    imagined = max(float((samples**2).sum()) / max(len(samples), 1), 1e-30) * np.eye(width)
+    prior = max(float((samples**2).sum()) / max(len(samples), 1), 1e-30) * np.eye(width)
     with threadpool_limits(1):  # BLAS rounds differently on other numbers of threads
-        variances, axes = np.linalg.eigh((samples - centre).T @ (samples - centre) + imagined)
+        variances, axes = np.linalg.eigh((samples - centre).T @ (samples - centre) + prior)
         matrix = axes * np.sqrt(variances.mean() / variances) @ axes.T
     return centre.astype(np.float32), matrix.astype(np.float32)

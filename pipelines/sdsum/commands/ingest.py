@@ -95,12 +95,12 @@ def ingest(
 
     from sdsum.ingest import rundown_writer
     from sdsum.ingest.audio.files import Audio
-    from sdsum.ingest.files.dates import DatePattern
-    from sdsum.ingest.files.listing import list_files
-    from sdsum.ingest.files.media_urls import MediaUrl
+    from sdsum.ingest.listing import list_files
     from sdsum.ingest.models import Models
     from sdsum.ingest.options import Options
     from sdsum.ingest.output.folder import opened_folder
+    from sdsum.ingest.paths.dates import DatePattern
+    from sdsum.ingest.paths.media_urls import MediaUrl
     from sdsum.ingest.report import Report
     from sdsum.ingest.run import Run
     from sdsum.ingest.rundown import read_rundown

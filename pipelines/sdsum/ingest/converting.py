@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from sdsum.console import counted
 from sdsum.ingest import cuts
 from sdsum.ingest.audio.files import Measure
-from sdsum.ingest.files import names
 from sdsum.ingest.fingerprints import SAME_SPEECH, Fingerprint
 from sdsum.ingest.options import Options
+from sdsum.ingest.paths import names
 from sdsum.ingest.records import EMPTY_RECORD, Packed, Record, by_story, read_records
 from sdsum.ingest.rundown import Slot
 from sdsum.ingest.sentences import Speech

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sdsum.ingest.audio.files import Audio
-from sdsum.ingest.files import dates
-from sdsum.ingest.files.media_urls import MediaUrl
 from sdsum.ingest.models import Models
+from sdsum.ingest.paths import dates
+from sdsum.ingest.paths.media_urls import MediaUrl
 from sdsum.ingest.rundown import Rundown, Slot
 
 # Without one of these, a changed transcript would lose something that it was given before.

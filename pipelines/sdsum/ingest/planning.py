@@ -5,12 +5,12 @@ import functools
 import hashlib
 from collections.abc import Iterator, Sequence
 
-from sdsum.ingest.files import names
 from sdsum.ingest.formats.decoding import check_size
 from sdsum.ingest.options import CUTTING, Options, changed_options
 from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.sources import Sources
 from sdsum.ingest.output.stored import StoredDelivery, latest
+from sdsum.ingest.paths import names
 from sdsum.ingest.report import FileResult
 from sdsum.ingest.tasks import Task
 from sdsum.ingest.transcripts import is_table

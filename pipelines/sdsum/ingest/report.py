@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from sdsum.console import counted, note
-from sdsum.ingest.files.names import shown
 from sdsum.ingest.output.storing import Changes, StoryKey
+from sdsum.ingest.paths.names import shown
 from sdsum.ingest.rundown import Rundown
 
 _OTHER_STATES = {

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from sdsum.console import progress
 from sdsum.ingest.converting import OtherFormatError, convert_transcript
-from sdsum.ingest.files import names
-from sdsum.ingest.files.listing import Listing
+from sdsum.ingest.listing import Listing
 from sdsum.ingest.options import Options
 from sdsum.ingest.output.delivery import Delivery
 from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.sources import Sources
 from sdsum.ingest.output.storing import Changes, store
+from sdsum.ingest.paths import names
 from sdsum.ingest.planning import Planner
 from sdsum.ingest.report import FileResult
 from sdsum.ingest.rows import convert_table

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
-from sdsum.ingest.files import names
 from sdsum.ingest.kinds import KindColumn
+from sdsum.ingest.paths import names
 from sdsum.ingest.text import one_line
 from sdsum.storage import storage_for
 from sdsum.tables import cells

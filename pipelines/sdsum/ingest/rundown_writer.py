@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from sdsum.console import note, progress
 from sdsum.ingest import cuts
-from sdsum.ingest.files import names
-from sdsum.ingest.files.names import real_path, shown
 from sdsum.ingest.models import Models
 from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.stored import StoredDelivery, latest, read_confidences
+from sdsum.ingest.paths import names
+from sdsum.ingest.paths.names import real_path, shown
 from sdsum.ingest.records import by_story, sentence_of
 from sdsum.ingest.rundown import FORMULA, LABELS
 from sdsum.ingest.text import clock

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from sdsum.ingest.cleaning.broken_characters import BROKEN
 from sdsum.ingest.cleaning.steps import cleaned
-from sdsum.ingest.files.names import JSON_SUFFIXES, SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES
 from sdsum.ingest.formats.ass import is_ass, read_ass
 from sdsum.ingest.formats.ctm import is_ctm, read_ctm
 from sdsum.ingest.formats.decoding import HEAD, check_size, decoded, with_line_feeds
@@ -17,6 +16,7 @@ from sdsum.ingest.formats.scc import is_scc, read_scc
 from sdsum.ingest.formats.segment_table import header_of, read_segment_table
 from sdsum.ingest.formats.subtitles import is_subtitles, read_subtitles
 from sdsum.ingest.formats.ttml import is_xml, read_ttml
+from sdsum.ingest.paths.names import JSON_SUFFIXES, SUBTITLE_SUFFIXES, TRANSCRIPT_SUFFIXES
 from sdsum.ingest.spans import NotATranscript, Recording
 
 type _Reader = Callable[[str], list[Recording]]

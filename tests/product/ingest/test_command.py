@@ -11,7 +11,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from sdsum.ingest.files.listing import list_files
+from sdsum.ingest.listing import list_files
 from sdsum.ingest.options import Options
 from sdsum.ingest.output import stored
 from sdsum.ingest.output.folder import Folder, opened_folder

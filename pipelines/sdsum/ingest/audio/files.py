@@ -5,7 +5,7 @@ import importlib.util
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from sdsum.ingest.files import names
+from sdsum.ingest.paths import names
 from sdsum.input.listing import Scope
 from sdsum.storage import File, absolute, is_local, storage_for
 from sdsum_core.errors import UsageError

@@ -56,7 +56,7 @@ def joined_at_line_ends(spans: Sequence[Span]) -> list[Span]:
         elif (
             before.endswith(("-", "‐", "\xad"))
             and not span.opens_sentence
-            and (start := _before_rest(before, span.text, vocabulary))
+            and (start := _ready_to_join(before, span.text, vocabulary))
         ):
             _move(mended, start, span, len(span.text.split(maxsplit=1)[0]))
         else:
@@ -67,12 +67,12 @@ def joined_at_line_ends(spans: Sequence[Span]) -> list[Span]:
 def _with_lines_joined(text: str, vocabulary: Callable[[], set[str]]) -> str:
     lines = text.split("\n")
     joined = (
-        _before_rest(line, after, vocabulary) or line + "\n" for line, after in itertools.pairwise(lines)
+        _ready_to_join(line, after, vocabulary) or line + "\n" for line, after in itertools.pairwise(lines)
     )
     return "".join(joined) + lines[-1]
 
 
-def _before_rest(before: str, after: str, vocabulary: Callable[[], set[str]]) -> str | None:
+def _ready_to_join(before: str, after: str, vocabulary: Callable[[], set[str]]) -> str | None:
     """Return the text that ends in a hyphen as it should be joined to the next, or None if that is a dash."""
     cut, head = _HYPHENATED.search(before[-40:]), _FIRST_WORD.match(after)
     if not cut or not head:

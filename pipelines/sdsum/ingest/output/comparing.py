@@ -3,12 +3,12 @@
 import functools
 from dataclasses import dataclass
 
-from sdsum.ingest.files import names
 from sdsum.ingest.fingerprints import SAME_SPEECH, SIMILAR, Fingerprint, Likeness
 from sdsum.ingest.output.delivery import Delivery
 from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.sources import Sources
 from sdsum.ingest.output.stored import StoredDelivery
+from sdsum.ingest.paths import names
 
 
 @dataclass

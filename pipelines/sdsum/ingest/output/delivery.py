@@ -6,10 +6,10 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sdsum.ingest.files.dates import date_or_none
 from sdsum.ingest.fingerprints import Fingerprint
 from sdsum.ingest.options import Options
 from sdsum.ingest.output.stored import StoredDelivery
+from sdsum.ingest.paths.dates import date_or_none
 from sdsum.ingest.records import Record
 from sdsum.ingest.tasks import FILE_ID, Converted, Part, Task
 from sdsum.storage import is_local

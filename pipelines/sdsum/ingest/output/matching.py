@@ -7,13 +7,13 @@ import enum
 import re
 from dataclasses import dataclass, field
 
-from sdsum.ingest.files import dates, names
 from sdsum.ingest.fingerprints import SAME_SPEECH, SIMILAR
 from sdsum.ingest.output.comparing import Pair
 from sdsum.ingest.output.delivery import Delivery
 from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.sources import Sources
 from sdsum.ingest.output.stored import StoredDelivery, id_hash
+from sdsum.ingest.paths import dates, names
 
 _REDATED = 0.95  # of a table's text; tables have no times to tell a correction by
 _COPY_ENDING = re.compile(r"[-_. (]+(?!\d{3}|\d\d?(\D\d\d|h|[ap]m))\w.*")  # `-v2` or ` (1)`, but not `-1900`

@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from sdsum.ingest.files import names
-from sdsum.ingest.files.names import shown
 from sdsum.ingest.fingerprints import SIMILAR, Fingerprint
 from sdsum.ingest.output.delivery import Delivery
 from sdsum.ingest.output.folder import Folder
 from sdsum.ingest.output.sources import Sources
 from sdsum.ingest.output.stored import Header, StoredFile, id_hash
+from sdsum.ingest.paths import names
+from sdsum.ingest.paths.names import shown
 from sdsum.ingest.records import Record, by_story
 
 _FIRST_CLOCK_REVISION = 10**12  # 2001, in milliseconds; users' own counts are below it
@@ -106,6 +106,7 @@ class Reviser:
 
 
 def revised(records: Iterable[Record], raised: Raised) -> Iterator[Record]:
+    """Yield the records with their new revisions. A table's rows of a lower revision keep theirs."""
     for record in records:
         read, revision = raised.get(record["story_id"], (None, None))
         yield {**record, "revision": revision} if record["revision"] == read else record

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from sdsum.ingest.files.dates import date_or_none
 from sdsum.ingest.output.stored import Header
+from sdsum.ingest.paths.dates import date_or_none
 from sdsum.storage import storage_for
 
 

@@ -6,7 +6,6 @@ import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from sdsum.ingest.files import names
 from sdsum.ingest.fingerprints import SAME_SPEECH, Fingerprint
 from sdsum.ingest.options import MUST_BE_REPEATED, digest_of
 from sdsum.ingest.output.delivery import Delivery
@@ -15,6 +14,7 @@ from sdsum.ingest.output.matching import find_match
 from sdsum.ingest.output.revisions import Reviser, revised
 from sdsum.ingest.output.sources import Sources
 from sdsum.ingest.output.stored import Contents, Header, StoredDelivery, StoredFile, read_confidences
+from sdsum.ingest.paths import names
 from sdsum.ingest.rundown import LABELS
 from sdsum.ingest.tasks import FILE_ID
 

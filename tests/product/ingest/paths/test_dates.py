@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from sdsum.ingest.files.dates import DatePattern, date_in
+from sdsum.ingest.paths.dates import DatePattern, date_in
 
 DAY = datetime.date(2024, 3, 25)
 

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from sdsum.ingest.files import names
+from sdsum.ingest.paths import names
 from sdsum.tables import cells
 from sdsum_core.errors import UsageError
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sdsum.ingest.files import names
+from sdsum.ingest.paths import names
 from sdsum.ingest.rundown import is_rundown
 from sdsum.input.listing import Scope
 from sdsum.storage import File, storage_for

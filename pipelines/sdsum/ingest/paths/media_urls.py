@@ -6,7 +6,7 @@ import string
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from sdsum.ingest.files import names
+from sdsum.ingest.paths import names
 from sdsum_core.errors import UsageError
 
 _FIELDS = ("date", "year", "month", "day", "stem", "name", "folder", "channel", "programme")

@@ -1,1 +1,0 @@
-"""The files that a run is given, and what their paths tell: names, dates and media addresses."""

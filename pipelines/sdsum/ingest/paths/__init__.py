@@ -1,0 +1,1 @@
+"""What the path of a file tells: its name, its date and the address of its media."""
