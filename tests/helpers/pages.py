@@ -41,6 +41,6 @@ class Page(HTMLParser):
 def filled_with(text, story_id):
     """A story with this text in every field. A search for `needle` finds it."""
     said = {"sentence_index": 1, "text": f"needle {text}", "start_s": 1.0, "speaker": text}
-    columns = dict.fromkeys(("channel", "programme", "language", "method", "media_uri"), text)
-    columns["title"] = f"{text} title"  # not a part of the sentence, or only one of them would be shown
-    return row(story_id, said["text"], 1.0, keywords=[text], flags=[text], transcript=[said], **columns)
+    columns = dict.fromkeys(("channel", "programme", "language", "method", "title", "media_uri"), text)
+    story = row(story_id, said["text"], 1.0, keywords=[text], flags=[text], transcript=[said], **columns)
+    return story | {"start_s": 0.0}  # before the sentence, which would else take the title's place

@@ -49,8 +49,7 @@ def stories_of(
 def story_of(dataset: Dataset, date: datetime.date, story_id: str) -> ShownStory | None:
     """Return one story with its transcript; None if the date doesn't have it."""
     table = dataset.rows(date)
-    ids = table["story_id"].to_pylist() if table else []
-    if table is None or story_id not in ids:
+    if table is None or story_id not in (ids := table["story_id"].to_pylist()):
         return None
     return ShownStory({"broadcast_date": date, **table.slice(ids.index(story_id), 1).to_pylist()[0]})
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from sdsum.views.evaluation.wording import clearly_above
 from sdsum_core.evaluation.results import Evaluation, Result
 
 _LEAD_IS = "taking each story's first sentences"
@@ -18,8 +19,8 @@ def advice(evaluation: Evaluation) -> Advice:
     lead, default = evaluation.lead, evaluation.results.get(evaluation.default)
     if len(evaluation.ranking) == 1:
         return Advice("Compare more methods.", f"Only lead was run, which is {_LEAD_IS}.")
-    ahead = [result for result in evaluation.ranking if result.gain_over(lead).is_shown]
-    if default is not None and not any(result.gain_over(default).is_shown for result in evaluation.ranking):
+    ahead = clearly_above(evaluation, lead)
+    if default is not None and not clearly_above(evaluation, default):
         if any(result is default for result in ahead):
             return _keep(evaluation, f"It is clearly better than {_LEAD_IS}, and no method clearly beats it.")
         if not ahead:

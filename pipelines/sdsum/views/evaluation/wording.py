@@ -52,13 +52,17 @@ def milliseconds(evaluation: Evaluation, result: Result) -> str:
     return "<0.01" if each < 0.01 else f"{each:.{0 if each >= 100 else 1 if each >= 10 else 2}f}"
 
 
+def clearly_above(evaluation: Evaluation, other: Result) -> list[Result]:
+    """Return the methods whose gain over this one is more than chance, best first."""
+    return [result for result in evaluation.ranking if result.gain_over(other).is_shown]
+
+
 def verdict(evaluation: Evaluation) -> Iterator[str]:
     """Yield sentences that say which method is best, and how sure that is."""
     best, *others = evaluation.ranking
-    lead = evaluation.lead
     if not others:
         return
-    ahead = [result for result in evaluation.ranking if result.gain_over(lead).is_shown]
+    ahead = clearly_above(evaluation, evaluation.lead)
     if not ahead:
         yield "No method is clearly better than lead."
         return
