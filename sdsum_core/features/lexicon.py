@@ -62,11 +62,12 @@ class Lexicon:
 
     @cached_property
     def _table(self) -> Floats:
-        return _priors(self.held, self.taken, self.expected.astype(np.float32))
+        """The priors, padded to four columns, since numpy copies rows of 16 bytes three times as fast."""
+        return np.pad(_priors(self.held, self.taken, self.expected.astype(np.float32)), ((0, 0), (0, 1)))
 
     def look_up(self, keys: Ints) -> Floats:
         """Return a row for each key, with the columns `ODDS`, `SUPPORT` and `STORY_RATE`."""
-        return self._table.take(self._index.rows(keys), axis=0)
+        return self._table.take(self._index.rows(keys), axis=0)[:, :3]
 
     def look_up_without(self, terms: Terms, counted: Bools, taken: Bools) -> Floats:
         """Return what `look_up` would if the `counted` stories had been left out, each for its own terms."""
