@@ -79,19 +79,20 @@ class Stories:
             )
         if any(isinstance(story, Mapping | Sentence) for story in listed):
             raise UsageError(f"a dict or row is not a story; give summarize a list of them, or {_BY_STORY}")
-        sentences = [sentences_of(story) for story in listed]
+        sentences = [_rows_of(story) for story in listed]
         theirs = [()] * len(listed) if references is None else as_list(references)
-        if theirs is None or any(isinstance(given, Mapping) and "story_id" in given for given in theirs):
+        if theirs is None or any(isinstance(one, Mapping) and "story_id" in one for one in theirs):
             raise UsageError("the references must be a list with an item for each story, in the same order")
         if len(theirs) != len(listed):
             raise UsageError(f"{len(listed)} stories came with {len(theirs)} lists of references")
-        rows = list(chain.from_iterable(sentences))
+        given, unknown = list(chain.from_iterable(sentences)), Sentence("")
+        rows = [unknown if isinstance(row, str) else row for row in given]
         names = sorted({name for row in rows for name in row.features or ()})
         return cls(
             starts=offsets([len(story) for story in sentences]),
             keys=[""] * len(listed),
-            references=[references_of(given) for given in theirs],
-            texts=[row.text for row in rows],
+            references=list(map(references_of, theirs)),
+            texts=[row if isinstance(row, str) else row.text for row in given],
             indexes=np.array([i for story in sentences for i in range(len(story))], np.int64),
             speakers=[row.speaker for row in rows],
             start_s=np.array([row.start_s for row in rows], float),
@@ -162,6 +163,10 @@ def as_list(given: Any) -> list[Any] | None:
 
 def sentences_of(story: Any) -> list[Sentence]:
     """Return a story's sentences, from a text to split, a table, or a list of strings, dicts or Sentences."""
+    return [Sentence(row) if isinstance(row, str) else row for row in _rows_of(story)]
+
+
+def _rows_of(story: Any) -> list[str | Sentence]:
     if isinstance(story, str):
         from sdsum_core.text.sentences import split_sentences  # here, since the pipeline never needs it
 
@@ -170,14 +175,16 @@ def sentences_of(story: Any) -> list[Sentence]:
         raise UsageError(
             f"a story is {_named(story)}; give a string, a list of sentences or a table with a text column"
         )
+    if all(isinstance(row, str) for row in rows):
+        return rows
     _check_one_story([row for row in rows if isinstance(row, Mapping)])
-    return [
-        Sentence(row) if isinstance(row, str) else _sentence(row, place) for place, row in enumerate(rows)
-    ]
+    return [row if isinstance(row, str) else _sentence(row, place) for place, row in enumerate(rows)]
 
 
 def references_of(given: Any) -> list[Reference]:
     """Return a story's references, from one or more strings, dicts or References, less None and NaN."""
+    if isinstance(given, str):
+        return [Reference(given)]
     listed = as_list(given)
     return [_reference(one) for one in ([given] if listed is None else listed) if not _is_missing(one)]
 
@@ -230,15 +237,16 @@ def _reference(given: Any) -> Reference:
 
 def _number(value: Any, name: str, place: int | None = None) -> float | None:
     try:
-        return None if _is_missing(value) else float(value)
+        return None if value is None or _is_missing(value) else float(value)
     except TypeError, ValueError, OverflowError:
         whose = name if place is None else f"{name} of sentence {place}"
         raise UsageError(f"{whose} must be a number or None, not {value!r:.60}") from None
 
 
 def _is_missing(value: Any) -> bool:
-    is_nan = isinstance(value, float | np.floating) and value != value
-    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")  # pandas's own
+    if isinstance(value, (float, np.floating)):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas's own
 
 
 def _named(value: Any) -> str:

@@ -127,8 +127,8 @@ class Summarizer:
 
 def _one_by_one(stories: Stories, summaries: Summaries) -> Iterator[Summary]:
     indexes, scores = stories.indexes[summaries.rows].tolist(), summaries.scores.tolist()
+    rouge = summaries.rouge.tolist()
     for story, (begin, end) in enumerate(pairwise(summaries.starts.tolist())):
-        rouge = dict(zip(ROUGE_COLUMNS, summaries.rouge[story].tolist(), strict=True))
         yield Summary(
             text=summaries.texts[story],
             indexes=indexes[begin:end],
@@ -136,5 +136,5 @@ def _one_by_one(stories: Stories, summaries: Summaries) -> Iterator[Summary]:
             keywords=summaries.keywords[story],
             flags=summaries.flags[story],
             title=summaries.titles[story],
-            rouge=rouge if stories.references[story] else None,
+            rouge=dict(zip(ROUGE_COLUMNS, rouge[story], strict=True)) if stories.references[story] else None,
         )
