@@ -1,7 +1,7 @@
 """Ragged arrays: one flat array of items, and `starts`, where each group of them begins."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,13 @@ type Numbers = NDArray[Any]
 def offsets(sizes: Sequence[int] | Ints | Bools) -> Ints:
     """Return where each group of these sizes starts, and then where the last one ends."""
     starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
+    np.add.accumulate(sizes, dtype=np.int64, out=starts[1:])
     return starts
 
 
 def owners(starts: Ints) -> Ints:
     """Return the number of each item's group."""
-    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
 
 
 def spans(starts: Ints, groups: Ints) -> tuple[Ints, Ints]:
@@ -33,6 +33,20 @@ def spans(starts: Ints, groups: Ints) -> tuple[Ints, Ints]:
 
 def sums(values: Numbers, starts: Ints) -> Floats:
     """Return each group's total. Each is added up by itself, so no other group changes its rounding."""
-    totals, filled = np.zeros(len(starts) - 1), np.flatnonzero(starts[1:] > starts[:-1])
-    totals[filled] = np.add.reduceat(values, starts[filled], dtype=float)
+    is_filled = starts[1:] > starts[:-1]
+    totals = np.zeros(len(is_filled))
+    totals[is_filled] = np.add.reduceat(values, starts[:-1][is_filled], dtype=float)
     return totals
+
+
+# These two are `np.roll` by one place, whose fixed cost is eight times theirs.
+
+
+def previous[Array: Numbers](values: Array) -> Array:
+    """Return each item's neighbour before. The first item gets the last."""
+    return cast(Array, np.concatenate((values[-1:], values[:-1])))
+
+
+def following[Array: Numbers](values: Array) -> Array:
+    """Return each item's neighbour after. The last item gets the first."""
+    return cast(Array, np.concatenate((values[1:], values[:1])))

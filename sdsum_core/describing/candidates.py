@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Floats, Ints, offsets, owners
+from sdsum_core.arrays import Bools, Floats, Ints, following, offsets, owners, previous
 from sdsum_core.describing import opening as marks
 from sdsum_core.describing import word_table as traits
 from sdsum_core.describing.opening import Opening, mark_kinds
@@ -86,9 +86,9 @@ def _starts(opening: Opening, clauses: Ints, guessed: Ints) -> tuple[Ints, Float
     penalties, talk = np.full(len(opening) + 1, np.inf, np.float32), opening.is_studio_talk
     penalties[guessed] = POOR
     penalties[1:][opening.have(traits.REPORTS) & (opening.marks == marks.SPACE)] = 2 * POOR
-    penalties[1:][talk & ~np.roll(talk, -1)] = SLIGHT
+    penalties[1:][talk & ~following(talk)] = SLIGHT
     # In English, a comma after a noun phrase often parts a subject from its verb.
-    firsts, earlier = clauses[:-1], np.roll(clauses[:-1], 1)
+    firsts, earlier = clauses[:-1], previous(clauses[:-1])
     aside = opening.traits[earlier] & (traits.SUBORDINATES | 3 << traits.CUT_SHIFT) > 0
     finished = (_count(opening.have(traits.FINITE), earlier, firsts) > 0) | (
         opening.kinds[firsts - 1] < Kind.NOUN
@@ -146,7 +146,7 @@ def _ends(opening: Opening, gaps: Ints, odds: Floats) -> tuple[Ints, Floats]:
     before_verb = (opening.traits[gaps + 1] & traits.FINITE > 0) & (opening.kinds[gaps + 1] == Kind.FUNCTION)
     subject = np.where(before_verb & (opening.kinds[gaps] >= Kind.NOUN) & ~opening.chinese[gaps], 0, np.inf)
     penalties[gaps] = np.minimum.reduce([penalties[gaps], before_phrase, at_boundary, subject])
-    penalties[np.roll(talk, -1) & ~talk] = POOR
+    penalties[following(talk) & ~talk] = POOR
     penalties[opening.ends_clause] = 0
 
     words = np.flatnonzero(np.isfinite(penalties))
@@ -181,7 +181,8 @@ def _grammar_penalties(opening: Opening, first: Ints, last: Ints) -> Floats:
     verbs = np.append(np.flatnonzero(opening.have(traits.FINITE)), len(opening))
     verb = verbs[np.searchsorted(verbs, first)]
     penalties = SLIGHT * (verb > last)
-    english = np.flatnonzero(~opening.chinese[first])
+    if not len(english := np.flatnonzero(~opening.chinese[first])):
+        return penalties
     first, last, verb = first[english], last[english], np.minimum(verb[english], last[english] + 1)
 
     openers = np.append(-1, np.flatnonzero(opening.have(traits.SUBORDINATES | traits.REPORTS)))
@@ -208,6 +209,5 @@ def _grammar_penalties(opening: Opening, first: Ints, last: Ints) -> Floats:
 
 def _count(marked: Bools, begins: Ints, ends: Ints) -> Ints:
     """Return how many words are marked in each span."""
-    totals = np.zeros(len(marked) + 1, np.int32)
-    np.cumsum(marked, out=totals[1:])
+    totals = offsets(marked)
     return totals.take(ends) - totals.take(begins)

@@ -9,13 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Floats, Ints, spans
+from sdsum_core.arrays import Bools, Floats, Ints, following, spans
 from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled
 from sdsum_core.describing import word_table as traits
-from sdsum_core.describing.phrases import ALWAYS, IF_LIKELY, NEVER, Text, grow_phrases
+from sdsum_core.describing.phrases import ALWAYS, IF_LIKELY, Text, grow_phrases
 from sdsum_core.describing.word_table import Kind, KnownBatch, WordTable
-from sdsum_core.text.folding import encoded
+from sdsum_core.text.folding import encoded, is_one_of
 from sdsum_core.text.script import COMMON_HAN
 from sdsum_core.text.tokens import pair_keys
 from sdsum_core.vectors.tfidf import Vocabulary
@@ -58,14 +58,14 @@ def keywords(known: KnownBatch, vocabulary: Vocabulary, chosen_rows: Ints) -> li
     batch, table, term_rows = known
     terms, words = batch.terms, batch.words
     begins, ends = words.begins.take(terms.first_token), words.ends.take(terms.first_token)
-    first, second = _traits_at(batch, begins), _traits_at(batch, begins + 1)
+    initials = batch.folded.codes.take(begins)
+    first, second = _character_traits().take(initials), _traits_at(batch, begins + 1)
     kinds, single = table.kinds.take(term_rows), ends - begins == 1
     is_number = (first & _NUMERAL > 0) & (single | (second & (_NUMERAL | _COUNTED) > 0)) | (
         first & _DIGIT > 0
     )
     kinds[is_number & (kinds != Kind.NAME)] = Kind.FUNCTION
-    starts_with = batch.folded.codes.take(begins)
-    kinds[(starts_with == ord("今")) | (starts_with == ord("昨"))] = Kind.FUNCTION  # 今天下午
+    kinds[is_one_of(initials, "今昨")] = Kind.FUNCTION  # 今天下午
     # A segmenter that meets a name it does not know may take a particle for a part of it.
     guessed = np.flatnonzero((kinds == Kind.UNKNOWN) & (first & _HAN > 0) & (ends - begins == 2))
     kinds[guessed[(first | second)[guessed] & _PARTICLE > 0]] = Kind.FUNCTION
@@ -97,30 +97,32 @@ def _text(batch: Batch, table: WordTable, rows: Ints, kinds: Ints, single: Bools
     # One small number for each term, so that only one has to be fetched for each word.
     packed = (word_traits & 0x1C0 | kinds | single << np.uint8(3) | han << np.uint8(4)).take(of_token)
     kinds, single, han = (packed & 7).astype(np.uint8), packed & 8 > 0, packed & 16 > 0
-    surname, next_han = packed & traits.SURNAME > 0, np.roll(han, -1)
+    surname, next_han = packed & traits.SURNAME > 0, following(han)
 
-    gaps, after = np.roll(words.begins, -1) - words.ends, _traits_at(batch, words.ends)
+    gaps, after = following(words.begins) - words.ends, _traits_at(batch, words.ends)
     spaced = (gaps == 1) & (after == _SPACE) & ~han & ~next_han
     adjacent = (gaps == 0) | spaced
-    name, next_name = kinds >= Kind.NAME, np.roll(kinds >= Kind.NAME, -1)
+    name, next_name = kinds >= Kind.NAME, following(kinds >= Kind.NAME)
     linked = _names_of_several_words(batch, spaced & name & next_name) | ((gaps == 1) & (after == _HYPHEN))
     linked |= (gaps == 0) & ((~han & ~next_han) | (surname & next_name))
 
     places = np.flatnonzero((gaps == 1) & single & ~han & next_name)  # O'Brien
-    linked[places] |= np.isin(batch.folded.codes[words.ends[places]], encoded("'’"))
-    places = np.flatnonzero((gaps == 0) & ~han & (after & _COUNTED > 0) & ~np.roll(single, -1))  # 3号线
+    linked[places] |= is_one_of(batch.folded.codes[words.ends[places]], "'’")
+    places = np.flatnonzero((gaps == 0) & ~han & (after & _COUNTED > 0) & ~following(single))  # 3号线
     linked[places] |= batch.folded.codes[words.ends[places]] == ord("号")
     piece = single | (kinds == Kind.UNKNOWN)
-    places = np.flatnonzero((gaps == 0) & (after & _FOREIGN > 0) & (piece | np.roll(piece, -1)))
+    places = np.flatnonzero((gaps == 0) & (after & _FOREIGN > 0) & (piece | following(piece)))
     places = places[(name | single)[places] & (name | single)[places + 1]]
     linked[places] |= _traits_at(batch, words.ends[places] - 1) & _FOREIGN > 0
     places = np.flatnonzero(
-        adjacent & (packed & traits.OPENS_PAIR > 0) & np.roll(packed & traits.ENDS_PAIR > 0, -1)
+        adjacent & (packed & traits.OPENS_PAIR > 0) & following(packed & traits.ENDS_PAIR > 0)
     )
     linked[places] |= table.has_pairs(pair_keys(words.keys[places], words.keys[places + 1]))
 
-    joins = np.where(single & han & (kinds > Kind.PARTICLE), np.uint8(IF_LIKELY), np.uint8(NEVER))
-    joins[((kinds >= Kind.NOUN) & ~single) | surname] = ALWAYS
+    joins = np.maximum(
+        np.uint8(IF_LIKELY) * (single & han & (kinds > Kind.PARTICLE)),
+        np.uint8(ALWAYS) * (((kinds >= Kind.NOUN) & ~single) | surname),
+    )
     story_starts = words.starts[batch.starts]
     return Text(
         batch.folded.codes, story_starts, words.begins, words.ends, han, name, joins, adjacent, linked

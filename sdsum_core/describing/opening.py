@@ -4,12 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Ints, offsets, owners
+from sdsum_core.arrays import Bools, Ints, following, offsets, owners, previous
 from sdsum_core.batch import Batch
 from sdsum_core.describing.studio_talk import HINTS, studio_talk
 from sdsum_core.describing.word_table import KnownBatch
-from sdsum_core.text.folding import encoded
-from sdsum_core.text.script import COMMON_HAN
+from sdsum_core.text.folding import encoded, is_han
 
 _SENTENCES = 4  # of each story, not counting studio talk and fragments
 _EARLY = 40  # words, within which a third or fourth Chinese sentence must start; later ones add nothing
@@ -48,20 +47,20 @@ class Opening:
         self.terms = batch.terms.of_token.take(self.words)
         self.table_rows = known.rows.take(self.terms)
         self.kinds, self.traits = table.kinds.take(self.table_rows), table.traits.take(self.table_rows)
-        han = _is_han(batch, self.begins)
+        han = is_han(batch.folded.codes.take(self.begins))
         self.chinese = np.repeat(3 * np.add.reduceat(han, firsts, dtype=int) >= counts, counts)
         self.is_studio_talk = np.zeros(len(self.words), bool)
         for begin, end in np.searchsorted(self.words, [talk_begins, talk_ends]).T.tolist():
             self.is_studio_talk[begin:end] = True
 
         lasts = self.starts[1:] - 1
-        self.gaps = np.roll(self.begins, -1) - self.ends  # the characters up to the next word
+        self.gaps = following(self.begins) - self.ends  # the characters up to the next word
         self.gaps[lasts] = batch.folded.starts[batch.source_rows[self.rows] + 1] - 1 - self.ends[lasts]
         self.marks = self._marks()  # the kinds of those
         self.ends_sentence = np.zeros(len(self.words), bool)
         self.ends_sentence[lasts[counts == sizes]] = True
         self.ends_clause = self._ends_clause() | self.ends_sentence
-        self.starts_clause = np.roll(self.ends_clause, 1)
+        self.starts_clause = previous(self.ends_clause)
         self.starts_clause[firsts] = True
 
     def __len__(self) -> int:
@@ -87,10 +86,6 @@ class Opening:
         return ends
 
 
-def _is_han(batch: Batch, places: Ints) -> Bools:
-    return batch.folded.codes.take(places) - np.uint32(COMMON_HAN.start) < len(COMMON_HAN)
-
-
 def _first_sentences(batch: Batch, talk_begins: Ints, talk_ends: Ints) -> tuple[Ints, Ints]:
     """Return the rows of each story's first sentences, and how many sentences of news come before each."""
     talk_rows = np.searchsorted(batch.words.starts, talk_begins, side="right") - 1
@@ -98,7 +93,7 @@ def _first_sentences(batch: Batch, talk_begins: Ints, talk_ends: Ints) -> tuple[
     earlier = offsets(news_words >= _FRAGMENT)
     places = earlier[:-1] - earlier[batch.starts[batch.story]]
     before = offsets(news_words.clip(0).astype(int))
-    english = ~_is_han(batch, batch.words.begins[batch.words.starts[1:] - 1])
+    english = ~is_han(batch.folded.codes[batch.words.begins[batch.words.starts[1:] - 1]])
     early = english | (places < 2) | (before[:-1] - before[batch.starts[batch.story]] < _EARLY)
     rows = np.flatnonzero(early & (places < _SENTENCES) & (batch.positions < _SEARCHED))
     return rows, places[rows]

@@ -9,7 +9,7 @@ from sdsum_core.describing.opening import Opening, mark_kinds
 from sdsum_core.describing.title_features import features
 from sdsum_core.describing.word_table import KnownBatch, builtin_parts
 from sdsum_core.ranking.min_risk.network import Network
-from sdsum_core.text.folding import encoded
+from sdsum_core.text.folding import is_one_of
 from sdsum_core.text.script import COMMON_HAN
 
 _MOST_CHARS = 200  # which only a "word" such as a long address can pass
@@ -44,10 +44,10 @@ def _spelled(opening: Opening, first: Ints, last: Ints) -> list[str]:
     codes, kinds = opening.batch.folded.codes, mark_kinds()
     begins, ends = opening.begins[first], opening.ends[last]
     before = codes[begins - 1]
-    begins -= (kinds[before] & (marks.OPENER | marks.QUOTE) > 0) | np.isin(before, encoded("$£€¥#@"))
+    begins -= (kinds[before] & (marks.OPENER | marks.QUOTE) > 0) | is_one_of(before, "$£€¥#@")
     ends += codes[ends] == ord("%")
     closing = marks.CLOSER | marks.QUOTE
-    ends += np.isin(codes[ends], encoded(".,。!")) & (kinds[codes.take(ends + 1, mode="clip")] & closing > 0)
+    ends += is_one_of(codes[ends], ".,。!") & (kinds[codes.take(ends + 1, mode="clip")] & closing > 0)
     for _ in range(2):
         ends += kinds[codes[ends]] & (closing | marks.QUESTION) > 0
     spelled = opening.batch.folded.as_written(begins, np.minimum(ends, begins + _MOST_CHARS))

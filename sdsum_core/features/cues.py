@@ -9,21 +9,26 @@ import numpy as np
 from sdsum_core.arrays import Bools, Floats, Ints
 from sdsum_core.batch import Batch
 from sdsum_core.features.totals import sentence_totals
+from sdsum_core.text.folding import is_one_of
 from sdsum_core.text.phrases import Phrases
 from sdsum_core.text.script import HAN
 from sdsum_core.text.tokens import keys_of
 
 _END = r"(?=[^\w\n]*\n)"
-_COURTESY = re.compile(
+_CHINESE_COURTESY = (
     r"大家好|各位(?:观众|听众|好)|观众朋友|听众朋友|晚上好|早上好|下午好|晚安|"
     r"欢迎(?:您|各位|大家)?(?:收看|收听|回来|回到|来到)|感谢(?:您|各位|大家)?的?(?:收看|收听)|"
     rf"谢谢(?:大家|各位|您?的?收看|您?的?收听)|播送完|再[见会]{_END}|就到这里|稍后回来|不要走开|"
     rf"以上就?是.{{0,24}}(?:报道|报导|新闻|内容)|记者.{{0,16}}(?:报道|报导){_END}|"
     r"请[看听].{0,20}(?:报道|报导)|"
-    r"责编|责任编辑|good (?:morning|afternoon|evening|night)\b|goodbye|welcome (?:back|to)\b|"
+    r"责编|责任编辑"
+)
+_ENGLISH_COURTESY = (
+    r"good (?:morning|afternoon|evening|night)\b|goodbye|welcome (?:back|to)\b|"
     r"stay (?:with us|tuned)|thank(?:s| you) for (?:joining|listening|watching|being)|back to you|"
     r"that(?:'s| is) (?:all|it) (?:for|from)"
 )
+_COURTESY = f"{_CHINESE_COURTESY}|{_ENGLISH_COURTESY}"
 # The patterns are for folded lines; those that open a sentence start at the line break before it.
 _LINK = re.compile(
     r"\n(?:(?:接下来|下面|接着|首先|最后|继续|再|先)(?:让?我们)?(?:一起)?[再来]*"
@@ -48,11 +53,12 @@ _LINK_HINTS = Phrases(
     """接 下面 首先 最后 继续 再 先 来
     and-now and-next and-finally now next finally in-other turning coming"""
 )
-_COURTESY_OR_LINK = re.compile(f"{_COURTESY.pattern}|{_LINK.pattern}")
+_COURTESY_OR_LINK = re.compile(f"{_COURTESY}|{_LINK.pattern}")
+_IN_ASCII = re.compile(f"{_ENGLISH_COURTESY}|{_LINK.pattern}")  # the same, but several times as fast
 
 # A clause without punctuation is taken to end this far from its cue.
 _REST_OF_CLAUSE = rf"(?:[{HAN}]|[a-z0-9' ]{{1,3}}){{0,12}}"
-_STUDIO_CLAUSE = re.compile(rf"(?:{_LINK.pattern}|[{HAN}]{{0,6}}?(?:{_COURTESY.pattern})){_REST_OF_CLAUSE}")
+_STUDIO_CLAUSE = re.compile(rf"(?:{_LINK.pattern}|[{HAN}]{{0,6}}?(?:{_COURTESY})){_REST_OF_CLAUSE}")
 _UNIT = re.compile(rf"[{HAN}]|[a-z0-9]+")
 _LEAST_NEWS, _MOST_STUDIO_TALK = 10, 60  # units
 
@@ -65,9 +71,10 @@ class Cues(NamedTuple):
 
 def find_cues(batch: Batch) -> Cues:
     units = batch.units
-    ends_in_report = np.isin(batch.folded.codes[units.begins[units.starts[1:] - 1]], [ord("道"), ord("导")])
+    ends_in_report = is_one_of(batch.folded.codes[units.begins[units.starts[1:] - 1]], "道导")
     suspects = (_COURTESY_HINTS.find(units) + _LINK_HINTS.find(units, 1) > 0) | ends_in_report
-    courtesy = matching(_COURTESY_OR_LINK, batch, suspects)
+    courtesy = suspects.copy()
+    courtesy[suspects] = list(map(_is_courtesy, _lines(batch, suspects)))
     short = courtesy & (batch.units.lengths <= _MOST_STUDIO_TALK)
     studio_talk = short.copy()
     studio_talk[short] = [
@@ -75,6 +82,10 @@ def find_cues(batch: Batch) -> Cues:
     ]
     fillers = sentence_totals(np.isin(batch.terms.keys, _filler_keys()), batch.terms)
     return Cues(courtesy, studio_talk, fillers / batch.words.lengths)
+
+
+def _is_courtesy(line: str) -> bool:
+    return bool((_IN_ASCII if line.isascii() else _COURTESY_OR_LINK).search(line))
 
 
 def dangling(batch: Batch) -> Bools:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sdsum_core.arrays import Floats, Ints, Numbers, offsets, sums
+from sdsum_core.arrays import Floats, Ints, Numbers, following, offsets, previous, sums
 from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled
 from sdsum_core.features.cues import Cues, dangling
@@ -84,11 +84,11 @@ def standard_in_story(batch: Batch, values: Floats) -> Floats:
 
 
 def _before(batch: Batch, values: Numbers, at_first: float) -> Floats:
-    return np.where(batch.positions > 0, np.roll(values, 1), at_first)
+    return np.where(batch.positions > 0, previous(values), at_first)
 
 
 def _after(batch: Batch, values: Numbers, at_last: float) -> Floats:
-    return np.where(np.roll(batch.positions, -1) > 0, np.roll(values, -1), at_last)
+    return np.where(following(batch.positions) > 0, following(values), at_last)
 
 
 def _structural(batch: Batch, cues: Cues) -> Columns:

@@ -9,7 +9,7 @@ import numpy as np
 from sdsum_core.arrays import Bools, Ints, offsets, owners
 from sdsum_core.compiled import compiled
 from sdsum_core.text import unspoken
-from sdsum_core.text.folding import Folded
+from sdsum_core.text.folding import Folded, is_one_of
 from sdsum_core.text.joining import join_words
 from sdsum_core.text.phrases import Phrases
 from sdsum_core.text.terms import Terms
@@ -78,7 +78,7 @@ def _mark_stutters(faults: Faults, folded: Folded, units: Tokens) -> dict[int, s
     found = _stutters(units.keys, units.starts, np.full(1 << 12, -1), runs)
     phrases = {}
     for row, first, end, period in runs[:found].tolist():
-        phrase = folded.string[units.begins[first] : units.ends[first + period - 1]]
+        phrase = folded.span(units.begins[first], units.ends[first + period - 1])
         if 2 * (end - first) > units.starts[row + 1] - units.starts[row]:
             faults.verdicts[row], phrases[row] = Verdict.LOOP, phrase
         elif any(map(str.isalpha, phrase)):  # scores and telephone numbers do repeat
@@ -111,7 +111,7 @@ def _stutters(keys: Ints, starts: Ints, last_seen: Ints, runs: Ints) -> int:
 
 
 def _mark_unspoken(faults: Faults, folded: Folded, units: Tokens) -> None:
-    opens_with_mark = np.isin(folded.codes[folded.starts[:-1]], unspoken.OPENING_MARKS)
+    opens_with_mark = is_one_of(folded.codes[folded.starts[:-1]], unspoken.OPENING_MARKS)
     for row in np.flatnonzero(opens_with_mark & (np.diff(folded.starts) <= unspoken.LONGEST)).tolist():
         if unspoken.NO_SPEECH.fullmatch(folded.line(row)):
             faults.verdicts[row] = Verdict.NO_SPEECH
@@ -142,7 +142,7 @@ def _mark_repeats(faults: Faults, folded: Folded, units: Tokens, story_starts: I
     faults.verdicts[rows[repeated]] = Verdict.SAID_BEFORE
     faults.verdicts[rows[invented | echoes]] = Verdict.LOOP
     return {
-        row: folded.string[units.begins[units.starts[row]] : units.ends[units.starts[row + 1] - 1]]
+        row: folded.span(units.begins[units.starts[row]], units.ends[units.starts[row + 1] - 1])
         for row in rows[invented & (lengths >= _REAL_SENTENCE)].tolist()
     }
 
@@ -174,7 +174,7 @@ def _mark_neighbours(
                 continue
             first, end = units.starts[other : other + 2]
             begin = int(units.begins[first])
-            words = folded.string[begin : units.ends[end - 1]]
+            words = folded.span(begin, units.ends[end - 1])
             if words == phrase or (end - first >= 3 and words in phrase):
                 faults.verdicts[other] = Verdict.LOOP
             elif words.endswith(phrase) if other < row else words.startswith(phrase):

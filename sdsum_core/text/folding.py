@@ -7,16 +7,18 @@ A model records which folding it was trained with, and keeps it:
 """
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import opencc
 
-from sdsum_core.arrays import Ints, offsets
+from sdsum_core.arrays import Bools, Ints, offsets
 from sdsum_core.errors import UsageError
+from sdsum_core.text.script import COMMON_HAN
 
 FOLDING_NAMES = {1: "nfkc+lower+tw2s", 2: "nfkc+lower+tw-hk-table"}  # as ROUGE signatures spell them
 FOLDING = max(FOLDING_NAMES)
@@ -44,14 +46,24 @@ class Edits(NamedTuple):
 class Folded:
     """Many texts as one string, each on a line of its own."""
 
-    string: str
     codes: Ints  # the string's code points
     starts: Ints  # where each line begins
     source: str  # the same lines as they were written
     edits: tuple[Edits, ...] = ()
 
+    @cached_property
+    def string(self) -> str:
+        return decoded(self.codes)
+
+    def is_ascii(self) -> bool:
+        return bool(self.codes.max(initial=0) < 0x80)
+
     def line(self, row: int) -> str:
-        return self.string[self.starts[row] : self.starts[row + 1] - 1]
+        return self.span(self.starts[row], self.starts[row + 1] - 1)
+
+    def span(self, begin: int, end: int) -> str:
+        """Return `string[begin:end]`, without making all of the string."""
+        return decoded(self.codes[begin:end])
 
     def source_spans(self, begins: Ints, ends: Ints, earlier: Folded | None = None) -> tuple[Ints, Ints]:
         """Return where these spans are in `source`, or in an `earlier` string that this one was made from.
@@ -72,19 +84,20 @@ class Folded:
 
     def with_codes(self, codes: Ints) -> Folded:
         """Return a copy in which characters were swapped one for one."""
-        return Folded(decoded(codes), codes, self.starts, self.source, self.edits)
+        return Folded(codes, self.starts, self.source, self.edits)
 
     def with_replacements(self, replacements: Sequence[tuple[int, int, str]]) -> Folded:
         """Return a copy with new text for some spans, which ascend and leave the line ends as they are."""
         if not replacements:
             return self
         begins, ends, texts = zip(*replacements, strict=True)
-        kept = [self.string[begin:end] for begin, end in zip((0, *ends), (*begins, None), strict=True)]
-        string = "".join([piece for pair in zip(kept, (*texts, ""), strict=True) for piece in pair])
         old_begins, old_ends, sizes = np.array([begins, ends, list(map(len, texts))])
         shifts = offsets(old_ends - old_begins - sizes)
         edits = Edits(old_begins - shifts[:-1], old_ends - shifts[1:], shifts)
-        return _folded(string, encoded(string), self.source, (*self.edits, edits))
+        new, bounds = encoded("".join(texts)), pairwise(offsets(sizes).tolist())
+        kept = [self.codes[begin:end] for begin, end in zip((0, *ends), (*begins, None), strict=True)]
+        pairs = zip(kept, [new[begin:end] for begin, end in bounds], strict=False)
+        return _folded(np.concatenate([*chain(*pairs), kept[-1]]), self.source, (*self.edits, edits))
 
 
 def fold_all(texts: Sequence[str], folding: int = FOLDING) -> Folded:
@@ -95,13 +108,12 @@ def fold_all(texts: Sequence[str], folding: int = FOLDING) -> Folded:
     codes = _looked_up(codes, folding)
     irregular = np.flatnonzero(codes == _IRREGULAR)
     codes[irregular] = ord(" ")
-    folded = _folded(decoded(codes), codes, source, ())
+    folded = _folded(codes, source, ())
     folded = folded.with_replacements(_irregular_runs(source, irregular, folding))
-    if folded.string.isascii():
+    if folded.is_ascii():
         return folded
     if folding == 1:
-        string = _converter("tw2s").convert(folded.string)
-        return _folded(string, encoded(string), source, folded.edits)
+        return _folded(encoded(_converter("tw2s").convert(folded.string)), source, folded.edits)
     return with_pairs_replaced(folded, PAIRS)
 
 
@@ -111,17 +123,26 @@ def fold(text: str, folding: int = FOLDING) -> str:
 
 def with_pairs_replaced(folded: Folded, pairs: Mapping[str, str]) -> Folded:
     """Return a copy with each of these pairs of characters respelt. One character of each pair changes."""
-    string, codes = folded.string, folded.codes
-    changing = {old[old[0] == new[0]] for old, new in pairs.items()}
-    places = np.flatnonzero(np.logical_or.reduce([codes == ord(character) for character in changing]))
-    found = [at for place in places.tolist() for at in (place - 1, place) if string[at : at + 2] in pairs]
-    if not found:
+    codes, changing = folded.codes, {old[old[0] == new[0]] for old, new in pairs.items()}
+    places = np.add.outer(np.flatnonzero(is_one_of(codes, changing)), (-1, 0, 0, 1)).reshape(-1, 2)
+    spellings = codes[places].view("U2").ravel().tolist()
+    if not (found := [row for row, spelling in enumerate(spellings) if spelling in pairs]):
         return folded
     codes = codes.copy()
-    codes[np.add.outer(found, (0, 1)).ravel()] = encoded(
-        "".join([pairs[string[at : at + 2]] for at in found])
-    )
+    codes[places[found].ravel()] = encoded("".join([pairs[spellings[row]] for row in found]))
     return folded.with_codes(codes)
+
+
+def is_han(codes: Ints) -> Bools:
+    return codes - np.uint32(COMMON_HAN.start) < len(COMMON_HAN)
+
+
+def is_one_of(codes: Ints, characters: Iterable[str]) -> Bools:
+    """Return which code points are among these few characters."""
+    found = np.zeros(len(codes), bool)
+    for character in characters:
+        found |= codes == ord(character)
+    return found
 
 
 def encoded(string: str) -> Ints:
@@ -134,8 +155,8 @@ def decoded(codes: Ints) -> str:
     return str(codes.view(f"U{len(codes)}").item()) if len(codes) else ""
 
 
-def _folded(string: str, codes: Ints, source: str, edits: tuple[Edits, ...]) -> Folded:
-    return Folded(string, codes, np.append(0, np.flatnonzero(codes == ord("\n")) + 1), source, edits)
+def _folded(codes: Ints, source: str, edits: tuple[Edits, ...]) -> Folded:
+    return Folded(codes, np.append(0, np.flatnonzero(codes == ord("\n")) + 1), source, edits)
 
 
 @cache
@@ -151,12 +172,12 @@ def _table(folding: int) -> Ints:
 
 def _looked_up(codes: Ints, folding: int) -> Ints:
     table = _table(folding)
-    found = table.take(codes)
-    if found.all():
-        return found
-    for code in set(codes[found == _UNSEEN].tolist()):
+    found = table.take(codes, mode="clip")
+    unseen = np.flatnonzero(found == _UNSEEN)
+    for code in set(codes[unseen].tolist()):
         table[code] = _table_entry(chr(code), folding)
-    return table.take(codes)
+    found[unseen] = table[codes[unseen]]
+    return found
 
 
 def _table_entry(character: str, folding: int) -> int:

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from sdsum_core.arrays import Ints
+from sdsum_core.arrays import Ints, offsets
 from sdsum_core.compiled import compiled
-
-_BUCKET_BITS = 18
 
 
 def short_keys(keys: Ints) -> Ints:
@@ -16,24 +14,27 @@ def short_keys(keys: Ints) -> Ints:
 class KeyIndex:
     def __init__(self, sorted_short_keys: Ints) -> None:
         self._known = np.append(sorted_short_keys.astype(np.uint32), np.full(3, 2**32 - 1, np.uint32))
-        sizes = np.bincount(sorted_short_keys >> (32 - _BUCKET_BITS), minlength=1 << _BUCKET_BITS)
-        self._buckets = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
+        self._bits = max(len(sorted_short_keys), 1).bit_length()  # for at least a bucket a key
+        sizes = np.bincount(sorted_short_keys >> (32 - self._bits), minlength=1 << self._bits)
+        self._buckets = offsets(sizes).astype(np.uint32)
 
     def rows(self, keys: Ints) -> Ints:
         """Return each key's row in the table, or -1."""
-        return _rows(self._known, self._buckets, keys)
+        return _rows(self._known, self._buckets, self._bits, keys)
 
 
 @compiled
-def _rows(known: Ints, buckets: Ints, keys: Ints) -> Ints:
-    rows = np.empty(len(keys), np.int64)
-    for at in range(len(keys)):  # a pass of its own, so that the processor fetches many buckets at once
-        rows[at] = buckets[keys[at] >> np.uint64(64 - _BUCKET_BITS)]
+def _rows(known: Ints, buckets: Ints, bits: int, keys: Ints) -> Ints:
+    # Passes of their own, with no branches, so that the processor fetches for many keys at once.
+    rows, one, two = np.empty(len(keys), np.int64), np.uint64(1), np.uint64(2)
     for at in range(len(keys)):
-        short, row = keys[at] >> np.uint64(32), rows[at]
-        # Most buckets hold under three keys, and steps that need no branch are the fastest.
-        row += (known[row] < short) + (known[row + 1] < short) + (known[row + 2] < short)
-        while known[row] < short:
-            row += 1
-        rows[at] = row if (known[row] == short) & (row < len(known) - 3) else -1
+        rows[at] = buckets[keys[at] >> np.uint64(64 - bits)]
+    for at in range(len(keys)):
+        short, first = keys[at] >> np.uint64(32), np.uint64(rows[at])
+        rows[at] += (known[first] < short) + (known[first + one] < short) + (known[first + two] < short)
+    for at in range(len(keys)):
+        short, row = keys[at] >> np.uint64(32), np.uint64(rows[at])
+        while known[row] < short:  # few buckets hold over three keys
+            row += one
+        rows[at] = (np.int64(row) + 1) * ((known[row] == short) & (np.int64(row) < len(known) - 3)) - 1
     return rows

@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Ints
-from sdsum_core.text.folding import Folded, decoded, encoded
+from sdsum_core.arrays import Bools, Ints, following, previous
+from sdsum_core.text.folding import Folded, decoded, encoded, is_one_of
 
 _HAN_DIGITS = dict(zip("零〇一二两三四五六七八九", "001223456789", strict=True))
 _TO_DIGITS = str.maketrans(_HAN_DIGITS)
@@ -58,9 +58,9 @@ def with_digits(folded: Folded, *, every: bool = False) -> Folded:
     A lone numeral is left where it is likely part of a word (一起, 三峡, "no one"). With `every`, those are
     changed too, and scales are multiplied out, so that 1.2万, 一万二千 and 12,000 all become 12000.
     """
-    kinds = _kinds().take(folded.codes)
+    kinds = _kinds().take(folded.codes, mode="clip")
     candidates = _ascii_candidates(folded.codes, kinds, every)
-    if not folded.string.isascii():
+    if not folded.is_ascii():
         candidates |= _han_candidates(folded.codes, kinds, every)
         folded = _with_lone_digits(folded, kinds, every)
     string, replacements, end = folded.string, [], 0
@@ -139,8 +139,8 @@ def _kinds() -> Ints:
 
 
 def _han_candidates(codes: Ints, kinds: Ints, every: bool) -> Bools:
-    after = np.roll(kinds, -1)
-    first = (kinds == _NUMERAL) & (np.roll(kinds, 1) & (_NUMERAL | _ASCII_DIGIT) == 0)
+    after = following(kinds)
+    first = (kinds == _NUMERAL) & (previous(kinds) & (_NUMERAL | _ASCII_DIGIT) == 0)
     goes_on = (after & (_NUMERAL | _SCALE) > 0) | (codes == ord("百"))
     counts = (after != _ASCII_DIGIT) if every else (after & _MEASURE > 0)
     return first & (goes_on | ((codes == ord("十")) & counts))
@@ -148,7 +148,7 @@ def _han_candidates(codes: Ints, kinds: Ints, every: bool) -> Bools:
 
 def _with_lone_digits(folded: Folded, kinds: Ints, every: bool) -> Folded:
     """Return the text with a digit for each lone numeral that counts something. 一 mostly means "a"."""
-    codes, before, after = folded.codes.copy(), np.roll(kinds, 1), np.roll(kinds, -1)
+    codes, before, after = folded.codes.copy(), previous(kinds), following(kinds)
     fits = after & (_NUMERAL | _SCALE | _ASCII_DIGIT) == 0 if every else after & _MEASURE > 0
     places = np.flatnonzero((kinds == _NUMERAL) & fits & (before & (_NUMERAL | _SCALE | _ASCII_DIGIT) == 0))
     places = places[every | (codes[places] != ord("一")) | (after[places] & _DATE_UNIT > 0)]
@@ -158,15 +158,15 @@ def _with_lone_digits(folded: Folded, kinds: Ints, every: bool) -> Folded:
 
 
 def _ascii_candidates(codes: Ints, kinds: Ints, every: bool) -> Bools:
-    first = np.roll(kinds, 1) & (_LETTER | _ASCII_DIGIT) == 0
-    found = first & (kinds == _ASCII_DIGIT) & (np.roll(codes == ord("."), 1) == 0)
+    first = previous(kinds) & (_LETTER | _ASCII_DIGIT) == 0
+    found = first & (kinds == _ASCII_DIGIT) & (previous(codes == ord(".")) == 0)
     if every:  # only a comma or a scale after the digits makes a change
         begins, within = np.flatnonzero(found), (kinds == _ASCII_DIGIT) | (codes == ord("."))
-        ends = np.flatnonzero(~within & np.roll(within, 1))
-        found[begins] = np.isin(codes[ends[np.searchsorted(ends, begins)]], encoded(", 万亿"))
+        ends = np.flatnonzero(~within & previous(within))
+        found[begins] = is_one_of(codes[ends[np.searchsorted(ends, begins)]], ", 万亿")
     else:  # only a comma between digits does
-        comma = (codes == ord(",")) & (np.roll(kinds, -1) == _ASCII_DIGIT)
-        found &= np.roll(comma, -1) | np.roll(comma, -2) | np.roll(comma, -3)
+        comma = (codes == ord(",")) & (following(kinds) == _ASCII_DIGIT)
+        found &= following(comma | following(comma | following(comma)))
     words = np.flatnonzero(first & (kinds == _LETTER))
     found[words[_is_number_prefix()[_prefix_hashes(codes, words)]]] = True
     return found

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from sdsum_core.arrays import Bools, Ints, offsets
+from sdsum_core.arrays import Bools, offsets
 from sdsum_core.errors import ModelError, UsageError
 from sdsum_core.text import tokens
 from sdsum_core.text.chinese_words import within_words
-from sdsum_core.text.folding import FOLDING, FOLDING_NAMES, Folded, fold_all, with_pairs_replaced
+from sdsum_core.text.folding import FOLDING, FOLDING_NAMES, Folded, fold_all, is_han, with_pairs_replaced
 from sdsum_core.text.numbers import with_digits
 
 SEGMENTERS = ("rjieba", "jieba")
@@ -50,21 +50,20 @@ class Segmenter:
         return folded if self.folding == 1 else with_digits(folded)
 
     def words(self, folded: Folded) -> tokens.Tokens:
-        kinds = tokens.character_kinds().take(folded.codes)
+        """Return the pieces that open with a letter, a digit or an underscore."""
         if self.folding == 1:
-            return _words(folded, kinds, self._continues(folded.string))
-        letter = (kinds == tokens.LETTER) | (kinds == tokens.ACCENT)
-        continues = letter & np.roll(letter, 1)
-        digit = folded.codes - np.uint32(ord("0")) < 10
-        point = (folded.codes == ord(".")) & np.roll(digit, 1) & np.roll(digit, -1)
-        continues |= point | np.roll(point, 1)
+            return tokens.Tokens.of(folded, self._continues(folded.string), [], tokens.UNDERSCORE)
+        codes, continues = folded.codes, np.zeros(len(folded.codes), bool)
+        points = np.flatnonzero(codes == ord("."))
+        points = points[(codes.take([points - 1, points + 1]) - np.uint32(ord("0")) < 10).all(axis=0)]
+        continues[points] = continues[points + 1] = True
         spelled = with_pairs_replaced(folded, _DICTIONARY_SPELLINGS)
         if self.user_dictionary or self.library == "jieba":
             continues |= self._continues(spelled.string)
         else:
-            for begin, end in _lines_with_han(folded, kinds):
+            for begin, end in _lines_with_han(folded):
                 continues[begin:end] |= within_words(spelled.codes[begin:end])
-        return _words(folded, kinds, continues)
+        return tokens.Tokens.of(folded, continues, [tokens.LETTER, tokens.ACCENT], tokens.UNDERSCORE)
 
     def _continues(self, string: str) -> Bools:
         """Return, for each character, whether the library puts it in one piece with the character before."""
@@ -79,19 +78,12 @@ class Segmenter:
         return _cutter(self)
 
 
-def _lines_with_han(folded: Folded, kinds: Ints) -> list[list[int]]:
+def _lines_with_han(folded: Folded) -> list[list[int]]:
     """Return the span of each run of lines that hold Han characters."""
-    has_han = np.logical_or.reduceat(kinds == tokens.HAN, folded.starts[:-1])
+    has_han = np.logical_or.reduceat(is_han(folded.codes), folded.starts[:-1])
     return (
         folded.starts[np.flatnonzero(np.diff(has_han, prepend=False, append=False))].reshape(-1, 2).tolist()
     )
-
-
-def _words(folded: Folded, kinds: Ints, continues: Bools) -> tokens.Tokens:
-    """Return the pieces that open with a letter, a digit or an underscore."""
-    bounds = np.flatnonzero(np.append(~continues, True)).astype(np.int32)
-    kept = np.flatnonzero(kinds.take(bounds[:-1]) >= tokens.UNDERSCORE)
-    return tokens.Tokens.at(folded, bounds.take(kept), bounds.take(kept + 1))
 
 
 @lru_cache(maxsize=4)

@@ -33,8 +33,7 @@ class Terms:
     def of(cls, keys: Ints, token_starts: Ints, story_starts: Ints | None = None) -> Self:
         """Return the terms of these tokens. Without `story_starts`, each text is a story of its own."""
         bounds = token_starts if story_starts is None else token_starts[story_starts]
-        starts, counts, first_token, of_token = _number(keys, bounds)
-        return cls(starts, keys.take(first_token), counts, first_token, of_token, token_starts)
+        return cls(*_number(keys, bounds), token_starts)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -81,25 +80,29 @@ def _table(bounds: Ints) -> Ints:
 
 
 @compiled
-def _number(keys: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+def _number(tokens: Ints, bounds: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
     # One hash table serves all stories: an entry of an earlier story counts as empty.
-    table = _table(bounds)
-    starts, of_token = np.empty(len(bounds), np.int64), np.empty(len(keys), np.int64)
-    counts, first_token = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
+    table, keys = _table(bounds), np.empty(len(tokens), np.uint64)
+    starts, of_token = np.empty(len(bounds), np.int64), np.empty(len(tokens), np.int64)
+    counts, first_token = np.empty(len(tokens), np.int64), np.empty(len(tokens), np.int64)
     total = starts[0] = 0
     for story in range(len(bounds) - 1):
-        mask, own = _slots(bounds[story + 1] - bounds[story]) - 1, total
-        for token in range(bounds[story], bounds[story + 1]):
-            slot = np.int64(keys[token] >> np.uint64(32)) & mask
-            while table[slot] >= own and keys[first_token[table[slot]]] != keys[token]:
-                slot = (slot + 1) & mask
-            if table[slot] < own:
-                table[slot], first_token[total], counts[total] = total, token, 0
-                total += 1
-            of_token[token] = table[slot]
-            counts[table[slot]] += 1
+        mask, own = np.uint64(_slots(bounds[story + 1] - bounds[story]) - 1), total
+        for token in range(np.uint64(bounds[story]), np.uint64(bounds[story + 1])):
+            # Written even for a term that is not new, which is faster than to ask; the next overwrites it.
+            key, new = tokens[token], np.uint64(total)
+            keys[new], first_token[new], counts[new] = key, token, 0
+            slot = key >> np.uint64(32) & mask
+            while True:
+                term = np.uint64(max(table[slot], total * (table[slot] < own)))
+                if keys[term] == key:
+                    break
+                slot = (slot + np.uint64(1)) & mask
+            table[slot] = of_token[token] = term
+            counts[term] += 1
+            total += term == new
         starts[story + 1] = total
-    return starts, counts[:total], first_token[:total], of_token
+    return starts, keys[:total], counts[:total], first_token[:total], of_token
 
 
 @compiled

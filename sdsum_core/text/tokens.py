@@ -3,12 +3,12 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 
-from sdsum_core.arrays import Ints, offsets, spans
+from sdsum_core.arrays import Bools, Ints, following, offsets
 from sdsum_core.compiled import compiled
 from sdsum_core.text.folding import Folded, fold_all
 from sdsum_core.text.script import COMMON_HAN
@@ -27,17 +27,35 @@ class Tokens:
     ends: Ints
 
     @classmethod
-    def at(cls, folded: Folded, begins: Ints, ends: Ints) -> Self:
-        starts = np.searchsorted(begins, folded.starts.astype(np.int32))
-        return cls(span_keys(folded.codes, begins, ends), starts, begins, ends)
+    def of(cls, folded: Folded, continues: Bools, joining: Sequence[int], least: int) -> Self:
+        """Return the pieces of the text that open with a character of the kind `least` or a later one.
 
-    @property
+        A character is in one piece with the one before if it `continues`, or both are of `joining` kinds.
+        """
+        starts, rule = np.empty(len(folded.starts), np.int64), (sum(1 << kind for kind in joining), least)
+        keys = np.empty(len(continues), np.uint64)
+        begins, ends = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+        _cut(folded.codes, folded.starts, continues, character_kinds(), *rule, starts, keys, begins, ends)
+        for column in (keys, begins, ends):  # without a copy
+            column.resize(starts[-1], refcheck=False)
+        return cls(keys, starts, begins, ends)
+
+    @cached_property
     def lengths(self) -> Ints:
         return np.diff(self.starts)
 
     def take(self, texts: Ints) -> Tokens:
-        starts, places = spans(self.starts, texts)
-        return Tokens(self.keys.take(places), starts, self.begins.take(places), self.ends.take(places))
+        # Neighbours are copied in one piece, since as a rule only a few texts are left out.
+        is_first = np.diff(texts, prepend=-2) != 1
+        firsts, lasts = texts[is_first], texts[following(is_first)]
+        runs = [
+            slice(0),
+            *map(slice, self.starts[firsts].tolist(), self.starts[lasts + 1].tolist(), strict=True),
+        ]
+        keys, begins, ends = (
+            np.concatenate([column[run] for run in runs]) for column in (self.keys, self.begins, self.ends)
+        )
+        return Tokens(keys, offsets(self.lengths[texts]), begins, ends)
 
 
 @cache
@@ -55,11 +73,7 @@ def character_kinds() -> Ints:
 
 def units(folded: Folded) -> Tokens:
     """Return what ROUGE counts by default: each Han character, and each run of other letters and digits."""
-    kinds = character_kinds().take(folded.codes)
-    letter = kinds == LETTER
-    inside, continues = kinds >= LETTER, letter & np.roll(letter, 1)
-    begins = np.flatnonzero(inside & ~continues).astype(np.int32)
-    return Tokens.at(folded, begins, np.flatnonzero(inside & ~np.roll(continues, -1)).astype(np.int32) + 1)
+    return Tokens.of(folded, np.zeros(len(folded.codes), bool), [LETTER], LETTER)
 
 
 def keys_of(spellings: Sequence[str]) -> Ints:
@@ -89,6 +103,34 @@ def sequence_keys(keys: Ints, starts: Ints) -> Ints:
 def _mix(key: np.uint64, item: np.uint64) -> np.uint64:
     key = (key + item + _MIXER) * _MIXER
     return (key ^ (key >> np.uint64(29))) * _MIXER
+
+
+@compiled
+def _cut(
+    codes: Ints,
+    line_starts: Ints,
+    continues: Bools,
+    kinds: Ints,
+    joining: int,
+    least: int,
+    starts: Ints,
+    keys: Ints,
+    begins: Ints,
+    ends: Ints,
+) -> None:
+    # Every piece is written, which is faster than to ask; the next overwrites one that is not kept.
+    key = count = begin = is_kept = joined = starts[0] = np.uint64(0)
+    for line in range(len(starts) - 1):
+        for at in range(np.uint64(line_starts[line]), np.uint64(line_starts[line + 1])):
+            kind = kinds[codes[at]]
+            joins = np.uint64(joining >> kind & 1)
+            goes_on, joined = joins & joined | np.uint64(continues[at]), joins
+            opens = goes_on ^ np.uint64(1)
+            count += is_kept & opens
+            is_kept = is_kept & goes_on | np.uint64(kind >= least) & opens
+            begin, key = max(begin, at * opens), _mix(key & -goes_on, np.uint64(codes[at]))
+            keys[count], begins[count], ends[count] = key, begin, at + np.uint64(1)
+        starts[line + 1] = count + is_kept
 
 
 @compiled

@@ -78,7 +78,7 @@ _REPORTED = (
 )
 
 LONGEST = 120  # characters of a line that is wholly a credit or a mark
-OPENING_MARKS = [ord(mark) for mark in " ([<【*♪♫-"]
+OPENING_MARKS = " ([<【*♪♫-"
 # Every credit holds one of these.
 HINTS = (
     "字幕 订阅 点赞 按赞 三连 频道 观看 独播 amara yoyo subs subscribe subtitle subtitles subtitled captions "

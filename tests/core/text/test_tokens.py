@@ -127,11 +127,26 @@ def test_terms_count_like_counters(stories):
     assert terms.counts_in(keys, starts[0][starts[1]]).tolist() == terms.counts.tolist()
 
 
-def test_an_index_finds_its_keys_and_no_others():
-    keys = np.sort(tokens.keys_of([f"w{n}" for n in range(5000)]))
+@pytest.mark.parametrize("rows", [[], [0, 1, 2, 3], [0, 2, 3], [3, 3, 0, 1]])
+def test_taken_texts_keep_their_tokens_and_places(rows):
+    texts = ["港口", "", "a bridge.", "5G"]
+    folded = fold_all(texts)
+    taken, wanted = (
+        tokens.units(folded).take(np.array(rows, int)),
+        [["港", "口"], [], ["a", "bridge"], ["5G"]],
+    )
+    spelled = [unit for row in rows for unit in wanted[row]]
+    assert taken.lengths.tolist() == [len(wanted[row]) for row in rows]
+    assert folded.as_written(taken.begins, taken.ends) == spelled
+    assert taken.keys.tolist() == tokens.keys_of(spelled).tolist()
+
+
+@pytest.mark.parametrize("size", [0, 1, 4, 2500])
+def test_an_index_finds_its_keys_and_no_others(size):
+    keys = np.sort(tokens.keys_of([f"w{n}" for n in range(2 * size)]))
     index = KeyIndex(short_keys(keys[::2]))
-    assert index.rows(keys[::2].copy()).tolist() == list(range(2500))
-    assert set(index.rows(keys[1::2].copy())) == {-1}
+    assert index.rows(keys[::2].copy()).tolist() == list(range(size))
+    assert set(index.rows(np.append(keys[1::2], np.array([0, 2**64 - 1], np.uint64)))) == {-1}
 
 
 @pytest.mark.parametrize(
