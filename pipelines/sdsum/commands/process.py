@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 _THREAD_COUNTS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+# Beam and Arrow import these wherever they can, which takes half a second; a run has no use for them.
+_UNUSED = ("pandas", "bson", "apache_beam.io.gcp.bigquery")
 
 
-class _NoPandas:
-    """Beam and Arrow import pandas wherever it is installed, which takes 0.3 s; a run has no use for it."""
-
+class _NoUnusedModules:
     def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
+        if name in _UNUSED:
             raise ModuleNotFoundError(name, name=name)
 
 
@@ -26,10 +26,11 @@ def tuned() -> Iterator[None]:
             if name not in os.environ:
                 os.environ[name] = "1"
                 undo.callback(os.environ.pop, name)
-        sys.meta_path.insert(0, finder := _NoPandas())
+        sys.meta_path.insert(0, finder := _NoUnusedModules())
         undo.callback(sys.meta_path.remove, finder)
         undo.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(200_000)  # batches make many objects and few cycles
+        bytes(30 << 20)  # once it has freed so large a block, glibc keeps a batch's memory for the next
         undo.enter_context(quiet())
         yield
 

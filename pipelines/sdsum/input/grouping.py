@@ -153,7 +153,8 @@ def _latest_revisions(table: pa.Table) -> tuple[pa.Table, Ints]:
     rows = np.flatnonzero(is_latest | _of_other_channels(table, story, is_latest))
     places = (story << 32) + table["sentence_index"].fill_null(-1).to_numpy()
     rows = rows[np.argsort(places[rows], kind="stable")]
-    return table.take(rows), story[rows]
+    is_as_given = len(rows) == len(table) and (rows[1:] > rows[:-1]).all()
+    return (table if is_as_given else table.take(rows)), story[rows]
 
 
 def _of_other_channels(table: pa.Table, story: Ints, is_latest: Bools) -> Bools:

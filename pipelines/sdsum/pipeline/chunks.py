@@ -14,7 +14,7 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
 from sdsum.input.options import Fields
-from sdsum.input.reading import FileDigest, Piece
+from sdsum.input.reading import FileDigest, PickledWhole, Piece
 from sdsum.input.spill import Spill
 from sdsum.pipeline.steps import ReadPieces, SummarizeAndPublish, plain_errors
 from sdsum.run.job import Job
@@ -45,7 +45,8 @@ def summarize_chunk(
     job: Job, model: ModelLocation, spill: Spill, beam_args: tuple[str, ...], plans: Sequence[DatePlan]
 ) -> list[RunTotals]:
     """Summarise and publish the dates from the spill, and return the totals."""
-    return _run(spill.batches(plans), lambda batches: batches | SummarizeAndPublish(job, model), beam_args)
+    batches = map(PickledWhole, spill.batches(plans))  # Beam pickles some elements to gauge their size
+    return _run(batches, lambda dates: dates | SummarizeAndPublish(job, model), beam_args)
 
 
 @cache

@@ -1,10 +1,12 @@
 """The driver for this machine: small pipelines, one after another or in several processes."""
 
+import gc
+import importlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import pyarrow as pa
@@ -83,9 +85,9 @@ class _ChunkDriver:
     def read(self, label: str, batches: list[list[Piece]]) -> list[FileDigest]:
         if not batches:
             return []
+        _start_up()
         from sdsum.pipeline.chunks import read_chunk
 
-        hash_rows([pa.array([""])])  # starts numba here, once, rather than in each worker of each stage
         work = partial(read_chunk, self.job.options.fields, self.spill, self.machine.beam_args)
         return list(self._in_chunks("Reading", work, batches, lambda batch: sum(p.cost for p in batch)))
 
@@ -123,6 +125,23 @@ class _ChunkDriver:
             except SdsumError:
                 self.machine.pause(0)  # a SIGTERM that ends a watch may have reached its workers too
                 raise
+
+
+@cache
+def _start_up() -> None:
+    """Load Beam and numba here, once, rather than in each worker of each stage."""
+    # What they make lives on. Searching it for garbage would add a fifth to the time of their imports.
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        for module in ("sdsum.pipeline.chunks", "sdsum_core.summarizer"):
+            importlib.import_module(module)
+        hash_rows([pa.array([""])])
+    finally:
+        gc.freeze()
+        gc.unfreeze()  # into the oldest generation
+        if collects:
+            gc.enable()
 
 
 def _chunks[Item](
