@@ -1,12 +1,9 @@
 """SummarizeStories on unbounded input, played by TestStream."""
 
 import random
-import uuid
 
 import apache_beam as beam
 import pytest
-from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.testing import test_stream
 from apache_beam.transforms.periodicsequence import PeriodicImpulse
 from apache_beam.transforms.window import FixedWindows, TimestampedValue
 
@@ -14,35 +11,9 @@ from sdsum import SummarizeStories
 from sdsum.pipeline import streaming, summarize_stories
 from sdsum_core import UsageError, inputs
 from tests.helpers.archives import MAY_2, TEXTS, reference, story
+from tests.helpers.streams import collected, stream_of, streaming_pipeline
 
 OPTIONS = {"quiet_s": 30, "late_s": 600, "ratio": 0.4}
-_collected = {}
-
-
-def _keep(element, name):
-    _collected[name].append(element)
-
-
-def collected(elements):
-    """A list that the pipeline fills; these runners work in this process."""
-    _collected[name := uuid.uuid4().hex] = []
-    elements | name >> beam.Map(_keep, name)
-    return _collected[name]
-
-
-def stream_of(*events):
-    """A number moves the watermark; (time, records) sends those records."""
-    stream = test_stream.TestStream()
-    for event in events:
-        if isinstance(event, tuple):
-            stream.add_elements([TimestampedValue(record, event[0]) for record in event[1]])
-        else:
-            stream.advance_watermark_to(event)
-    return stream.advance_watermark_to_infinity()
-
-
-def streaming_pipeline():
-    return beam.Pipeline("BundleBasedDirectRunner", PipelineOptions(streaming=True))
 
 
 def streamed(*events, references=None):

@@ -6,7 +6,7 @@ from sdsum import SummarizeStories, WriteDataset
 from sdsum.cli import main
 from sdsum_core import UsageError
 from tests.helpers.archives import MAY_2, TEXTS, Archive, story
-from tests.product.pipeline.test_streaming import collected, stream_of, streaming_pipeline
+from tests.helpers.streams import collected, stream_of, streaming_pipeline
 
 
 def write(folder, sentences, strays=(), **options):
