@@ -96,10 +96,11 @@ class Dataset:
         if content is None:
             return None
         with parsing(path):
-            file, names = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False), columns or SCHEMA.names
-            present = set(file.schema_arrow.names)
-            stored = [name for name in names if name in present]
-            return with_all_columns(file.read(stored or ["story_id"], use_threads=False), names)
+            reader = pq.ParquetReader()  # ParquetFile around it would add a quarter to a small file's time
+            reader.open(pa.BufferReader(content), pre_buffer=False)
+            names = columns or SCHEMA.names
+            leaves = [place for place, leaf in enumerate(reader.column_paths) if leaf[0] in names]
+            return with_all_columns(reader.read_all(leaves or [0], use_threads=False), names)
 
 
 def check_format(path: str, found: int) -> None:

@@ -83,21 +83,33 @@ def story_terms(rows: pa.Table) -> Iterator[Terms]:
 
 
 def _batch_terms(batch: pa.RecordBatch) -> list[Terms]:
-    titles = [title or "" for title in batch["title"].to_pylist()]
+    titles = _strings(batch["title"])
     keywords = [terms.SEPARATOR.join(words) for words in _texts(batch["keywords"])]
     summaries, transcripts = _texts(batch["sentences"]), _texts(batch["transcript"])
     texts = list(dict.fromkeys(chain(titles, keywords, *summaries, *transcripts)))
     terms_of = dict(zip(texts, terms.sentence_terms(texts), strict=True)).__getitem__
     join = f" {terms.BREAK} ".join
 
-    def of_story(title: str, words: str, summary: list[str], transcript: list[str], *names: str) -> Terms:
+    found = []
+    channels, programmes = (map(name_key, _strings(batch[name])) for name in ("channel", "programme"))
+    for title, words, summary, transcript, channel, programme in zip(
+        map(terms_of, titles),
+        map(terms_of, keywords),
+        summaries,
+        transcripts,
+        channels,
+        programmes,
+        strict=True,
+    ):
         spoken = join(map(terms_of, transcript or summary))
-        unspoken = [field for field in (terms_of(title), terms_of(words)) if not _is_within(field, spoken)]
-        fields = terms_of(title), join(map(terms_of, summary)), terms_of(words), join([spoken, *unspoken])
-        return Terms(*fields, *(name_key(name or "") for name in names))
+        unspoken = [field for field in (title, words) if not _is_within(field, spoken)]
+        everything = join([spoken, *unspoken])
+        found.append(Terms(title, join(map(terms_of, summary)), words, everything, channel, programme))
+    return found
 
-    names = batch["channel"].to_pylist(), batch["programme"].to_pylist()
-    return list(map(of_story, titles, keywords, summaries, transcripts, *names, strict=True))
+
+def _strings(column: pa.Array) -> list[str]:
+    return [text or "" for text in column.to_pylist()]
 
 
 def _texts(lists: pa.ListArray) -> list[list[str]]:

@@ -102,9 +102,9 @@ def _as_damage() -> Iterator[None]:
 
 def _index(folder: str, dates: Sequence[DateRows], rows: pa.Table) -> None:
     stories = zip(rows["kind"].to_pylist(), story_terms(rows), strict=True)
-    documents = [d for date in dates for d in to_documents(date.date, islice(stories, len(date.rows)))]
     writer = tantivy.Index(SCHEMA, folder).writer(_HEAP_BYTES, num_threads=1)
-    for document in documents:
-        writer.add_document(document)
+    for date in dates:
+        for document in to_documents(date.date, islice(stories, len(date.rows))):
+            writer.add_document(document)
     writer.commit()
     writer.wait_merging_threads()

@@ -10,7 +10,7 @@ from tantivy import FieldType, Occur, Query
 from sdsum.search.clauses import WEIGHTS, Clause
 from sdsum.search.documents import Terms
 
-_TERMS = [f"terms.{name}" for name in Terms._fields]
+_TEXTS = [*(f"terms.{name}" for name in Terms._fields), "kind"]
 # Scores are multiplied by log2(2 + recency): so little that it only puts the later of two equals first.
 _RECENCY_A_DAY = 5e-7
 _FIRST_DAY = datetime.date(1900, 1, 1).toordinal()
@@ -18,7 +18,7 @@ _FIRST_DAY = datetime.date(1900, 1, 1).toordinal()
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    for name in (*_TERMS, "kind"):
+    for name in _TEXTS:
         if name in WEIGHTS:
             builder.add_text_field(name, tokenizer_name="whitespace")
         else:
@@ -36,14 +36,17 @@ SCHEMA = _schema()
 def to_documents(date: datetime.date, stories: Iterable[tuple[str, Terms]]) -> Iterator[tantivy.Document]:
     """Yield a document for the kind and the terms of each of a date's stories."""
     day, month, year = (d.toordinal() for d in (date, date.replace(day=1), date.replace(month=1, day=1)))
+    recency = (day - _FIRST_DAY) * _RECENCY_A_DAY
     for row, (kind, terms) in enumerate(stories):
         document = tantivy.Document()
-        for name, text in (*zip(_TERMS, terms, strict=True), ("kind", kind)):
+        for name, text in zip(_TEXTS, (*terms, kind), strict=True):
             if text:
                 document.add_text(name, text)
-        for name, number in (("day", day), ("month", month), ("year", year), ("row", row)):
-            document.add_unsigned(name, number)
-        document.add_float("recency", (day - _FIRST_DAY) * _RECENCY_A_DAY)
+        document.add_unsigned("day", day)
+        document.add_unsigned("month", month)
+        document.add_unsigned("year", year)
+        document.add_unsigned("row", row)
+        document.add_float("recency", recency)
         yield document
 
 
