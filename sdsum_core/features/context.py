@@ -14,9 +14,10 @@ from sdsum_core.text.tokens import LETTER, character_kinds
 _OPENINGS = Phrases(
     """他 她 它 这 那 该 其 此 但 而 却 也 还 又 另 答 上述 前者 后者 两人 二人 两者 双方 不过 然而
     可是 所以 因此 因而 于是 对此 为此 据此 由此 如此 除此 与此 随后 之后 然后 接着 后来 同时 同样
-    同日 同一 同年 当时 当天 届时 至于 比如 例如 譬如 以及 并且 并称 或者 否则 相反 反之 总之 换言之
+    同日 同一 同年 当时 当天 届时 至于 比如 例如 譬如 以及 并 或者 否则 相反 反之 总之 换言之
     换句话 尽管如此 即便如此 据他 据她 据该 在他 在她 在这 在此 在该 对于这 有关这 声明 文章 信中
-    报道还 报道又 报导还 报告还 第二 第三 二是 三是 he she they it his her their its him them this
+    作者 最终 其中 期间 没想到 报道还 报道又 报导还 报告还 第二 第三 二是 三是 另据 另外 更关键 更重要
+    he she they it his her their its him them this
     that these those such but yet or nor however meanwhile also then instead nevertheless
     nonetheless moreover furthermore therefore thus otherwise besides likewise similarly plus which
     because both neither either others another yes yeah the-same the-latter the-former the-two
@@ -27,10 +28,10 @@ _OPENINGS = Phrases(
     and-so so-he so-she so-they so-it so-this so-that now-he now-she now-they now-it now-this
     now-that now-these well-he well-she well-they well-it well-this well-that well-yes""",
     """我 你 您 当然 其实 事实上 实际上 因为 就是 值得 尤其 特别是 甚至 最后 首先 报道 报导 报告
-    两国 此前 另据 so well still again indeed here i we you my our oh okay ok no of-course later
+    两国 此前 so well still again indeed here i we you my our oh okay ok no of-course later
     earlier finally it-has it-s-been""",
     "and now",
-    """这几天 这两天 那曲 那不勒斯 答案 还原 也门 我国 我军 第二十 第二届 第三十 第三届 第二次
+    """并购 这几天 这两天 那曲 那不勒斯 答案 还原 也门 我国 我军 第二十 第二届 第三十 第三届 第二次
     第三次 this-week this-morning this-evening this-afternoon this-month this-year this-weekend
     no-one it-has-emerged it-s-emerged""",
 )
@@ -40,7 +41,8 @@ _EARLY = Phrases(
     """该国 该公司 该组织 该机构 该报 该法 该案 该计划 该项 该地 该市 该校 该声明 该委 该党 该名
     上述 此举 此事 对此 这一 这项 这些 这份 这名 这位 这种 这起 还说 还表示 还称 还指出 还强调
     还提到 又说 又称 又指 又表示 也表示 也说 也指出 也认为 也强调 则表示 则说 则认为 则指 则称 续称
-    续指 补充说 同时表示 接着 进一步指 进一步表 also added"""
+    续指 补充说 同时表示 接着 进一步指 进一步表 这次 此次 这批 这场 这家 这篇 该会 该行 该片 该书 该团体
+    该协议 该报告 该研究 该部门 该地区 当天 同日 随后 此后 亦表示 亦指 亦认为 also added the-incident"""
 )
 _EARLY_REACH = 10  # units
 
@@ -51,7 +53,8 @@ _HAND_OVER_HINTS = Phrases(
     has-the-story has-the-details has-the-latest more-from-our more-on still-to-come still-ahead
     coming-up after-the-break we-come-back re-listening re-watching podcast live-from
     been-telling been-speaking been-talking report-by report-from time-for time-now 让我们
-    that-report voice-of heard-from this-update with-details"""
+    that-report voice-of heard-from this-update with-details here-s here-is that-was
+    hello hi i-m"""
 )
 _JOURNALIST = r"(?:correspondent|reporter|editor)"
 _HAND_OVER = re.compile(
@@ -73,7 +76,9 @@ _HAND_OVER = re.compile(
     r"\b(?:has|['’]s) been (?:telling|speaking to|talking to)\b|\b(?:that|this) report (?:by|from)\b|"
     r"\blive from\b|\n\W*(?:and )?(?:now,? time for|time now for)\b|让我们(?:一起)?(?:走进|来看|看看)|"
     r"\bwith that report\b|\bas i heard from\b|\n\W*(?:the voice|with details) of\b|\bgave this update\b|"
-    r"\bas (?:\S+ ){2}reports(?:,| from)"
+    r"\bas (?:\S+ ){2}reports(?:,| from)|"
+    r"\n\W*(?:and |but )?(?:here['’]s|here is|that was|hello|hi)\b|"
+    r"\n\W*i['’]m \w+ \w+\W*\n"
 )
 # Openings that lead from one story to the next. The second group does if "now" soon follows.
 _LINKS = Phrases(
@@ -87,7 +92,9 @@ _NOW, _NOW_REACH = Phrases("now next"), 6
 _SPEAKERS = Phrases("i me my we our you your 我 你 您", "我国 我军 我省 我市")
 _FULL_STOPS = [ord(mark) for mark in '.?!。…"”’」』)']
 
-_OPENING_QUOTES, _CLOSING_QUOTES = "“「『‘", "”」』’"
+_ATTRIBUTION = re.compile(r'\A[^,:“「"]*(?:(?<![演小学传解游瞎胡])说|表示|指出)\W*\Z')
+
+_OPENING_QUOTES, _CLOSING_QUOTES = "“「『‘《", "”」』’》"
 _MOST_QUOTED = 4  # sentences
 
 
@@ -118,6 +125,19 @@ def continues(batch: Batch) -> Bools:
     """Return which sentences follow one with no full stop, and so may begin in the middle of a thought."""
     ends = batch.folded.starts[batch.source_rows + 1] - 2
     return np.roll(~np.isin(batch.folded.codes[ends], _FULL_STOPS), 1) & (batch.positions > 0)
+
+
+def only_attributes(batch: Batch) -> Bools:
+    """Return which Chinese sentences only say who spoke the one before."""
+    last_units = batch.folded.codes[batch.units.begins[batch.units.starts[1:] - 1]]
+    return matching(_ATTRIBUTION, batch, np.isin(last_units, [ord(unit) for unit in "说示出"]))
+
+
+def only_quotes(batch: Batch, last: Ints) -> Bools:
+    """Return which sentences open a quotation that runs to the end of row `last`, and so name no speaker."""
+    codes, starts, rows = batch.folded.codes, batch.folded.starts, batch.source_rows
+    opens = np.isin(codes[starts[rows]], [ord(mark) for mark in '“「"'])
+    return opens & np.isin(codes[starts[rows[last] + 1] - 2], [ord(mark) for mark in '”」"'])
 
 
 def asks(batch: Batch) -> Bools:
@@ -154,7 +174,7 @@ def quotations(batch: Batch) -> tuple[Ints, Ints, Bools]:
 def _quotation_marks(batch: Batch) -> tuple[Ints, Bools]:
     """Return how many more quotations each sentence opens than closes, and if its straight marks are odd."""
     codes, starts = batch.folded.codes, batch.folded.starts
-    curly, corner = codes - np.uint32(ord("‘")) < 6, codes - np.uint32(ord("「")) < 4
+    curly, corner = codes - np.uint32(ord("‘")) < 6, codes - np.uint32(ord("《")) < 6
     places = np.flatnonzero(curly | corner | (codes == ord('"')))
     marks, line = codes[places], np.searchsorted(starts, places, "right") - 1
 

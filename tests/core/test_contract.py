@@ -61,13 +61,12 @@ def test_summaries_are_verbatim_and_in_order(summaries):
 
 @pytest.mark.parametrize("ratio", [0.01, 0.1, 0.5])
 def test_a_ratio_is_approached(summaries, method, ratio):
-    enough = 0.5 if (method, ratio) == ("min-risk", 0.1) else 0.75
     for story, summary in zip(STORIES, summaries(STORIES, ratio=ratio), strict=True):
         sizes = words_in(story)
         chosen, target = [sizes[i] for i in summary.indexes], ratio * sum(sizes)
         leeway = sum(sizes) / len(sizes) if method == "min-risk" else 1e-9
         assert len(chosen) == 1 or sum(chosen) - max(chosen) / 2 <= target + leeway
-        assert sum(chosen) >= min(enough * target, target - max(sizes) / 2)
+        assert sum(chosen) >= min(0.75 * target, target - max(sizes) / 2)
 
 
 def test_max_sentences_is_met(summaries):

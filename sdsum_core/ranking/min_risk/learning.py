@@ -22,6 +22,7 @@ _FOLDS = 3
 _HIDDEN, _CONTEXT_OUTPUTS = 32, 8
 _MOST_BIGRAMS = 24_000_000  # of the stories; the shortlists hold under half of them
 _MOST_STEPS = 20_000
+_TALK_SHORTLIST_TARGETS = 6  # more than for news, since MRLE is less sure of talk
 _NOISE = 0.3  # added to a sentence's standardised features, or the networks would learn stories by heart
 
 
@@ -53,6 +54,7 @@ def _untrained(examples: Examples) -> Ranker:
         sentences=Linear(np.zeros(0)),
         bigrams=Network.random(len(CURRENT_INPUTS) + _CONTEXT_OUTPUTS, _HIDDEN, 3, random),
         size_weights=np.array([1.0, 0.0]),
+        talk_shortlist_targets=_TALK_SHORTLIST_TARGETS,
         inputs=CURRENT_INPUTS,
         context_features=names,
         context_hidden=context.hidden,

@@ -38,6 +38,7 @@ class Ranker:
     length_penalty: float = 0.0
     lead_bonus: float = 0.0
     stretch: float = 0.0
+    talk_shortlist_targets: int = _SHORTLIST_TARGETS  # for a story that names its speakers
     inputs: list[str] = field(default_factory=FIRST_INPUTS.copy)
     # The network that turns these features of a sentence into more inputs for its bigrams.
     context_features: list[str] = field(default_factory=list)
@@ -67,22 +68,22 @@ class Ranker:
     def prepare(
         self, features: BatchFeatures, scores: Floats, budget: Budget
     ) -> tuple[BigramInputs, Needs, Budget]:
-        """Return the network's inputs, the sentences' needs, and a budget that allows only the shortlist."""
+        """Return the network's inputs, needs that only the shortlist meets, and the budget to search."""
         chances = opener_chances(self.opener_weights, features.batch.words)
-        needs = needs_of(features, chances)
+        every = features.batch.bigrams()
+        needs = needs_of(features, every, chances, budget)
         budget = _without(needs.is_empty, _without(features.cues.studio_talk, budget, 0), budget.targets)
         # Networks that have no context were trained on every sentence.
-        listed = _shortlist(scores, needs, budget) if self.context_features else np.ones(len(scores), bool)
+        listed = np.ones(len(scores), bool)
+        if self.context_features:
+            targets = np.where(_has_speakers(features), self.talk_shortlist_targets, _SHORTLIST_TARGETS)
+            listed = _shortlist(scores, needs, budget, targets * budget.targets)
         stems = stem_numbers(features.batch, self._inflected, self.stem_keys)
-        every = features.batch.bigrams()
         inputs = BigramInputs(
             features, scores, listed, self.syllables, stems, every, *locate(features.batch, every, listed)
         )
-        return (
-            inputs,
-            in_recordings(needs, features, chances),
-            budget._replace(allowed=budget.allowed & listed),
-        )
+        needs = in_recordings(needs, features, chances, budget)
+        return inputs, needs._replace(can_stand=needs.can_stand & listed), budget
 
     def predict(self, inputs: BigramInputs) -> Prediction:
         matrix = inputs.matrix(self.inputs, self.bigrams.hidden.shape[0] - 1)
@@ -107,8 +108,13 @@ def _without(unwanted: Bools, budget: Budget, least: Floats | float) -> Budget:
     return budget._replace(allowed=np.where(has_enough[owners(budget.starts)], rest, budget.allowed))
 
 
-def _shortlist(scores: Floats, needs: Needs, budget: Budget) -> Bools:
-    """Return the sentences worth the network's time: MRLE's best, the lead, and those that they need."""
+def _has_speakers(features: BatchFeatures) -> Bools:
+    batch, shares = features.batch, features.columns.get("speaker's share")
+    return np.zeros(len(batch), bool) if shares is None else sums(np.isfinite(shares), batch.starts) > 0
+
+
+def _shortlist(scores: Floats, needs: Needs, budget: Budget, room: Floats) -> Bools:
+    """Return what is worth the network's time: MRLE's best that fill `room`, the lead, and their needs."""
     starts, story = budget.starts, owners(budget.starts)
     usable = budget.allowed & needs.can_stand
     order = ranked(scores + 0.5 * np.log(needs.credit + 1e-3) - 1e3 * ~usable, starts)
@@ -116,7 +122,7 @@ def _shortlist(scores: Floats, needs: Needs, budget: Budget) -> Bools:
     cost_before, rank = (running[:-1] - running[starts[story]]) / 16, np.arange(len(order)) - starts[story]
     least = np.minimum(np.diff(starts) / 2, _SHORTLIST_SENTENCES)
     listed = in_order(budget)
-    listed[order] |= (cost_before < _SHORTLIST_TARGETS * budget.targets[story]) | (rank < least[story])
+    listed[order] |= (cost_before < room[story]) | (rank < least[story])
     opened, closed = (
         np.bincount(rows[listed], minlength=len(order) + 1) for rows in (needs.first, needs.last + 1)
     )

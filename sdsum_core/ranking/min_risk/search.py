@@ -6,15 +6,14 @@ import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints, owners, sums
 from sdsum_core.compiled import compiled, int64
-from sdsum_core.ranking.min_risk.standalone import Needs
+from sdsum_core.ranking.min_risk.standalone import FEW, Needs
 from sdsum_core.selection.budget import NOTHING, Budget, Selection, Used, fits, in_order, plus, ranked
 from sdsum_core.text.terms import Bags
 
 _STARTS = 6  # the search starts from this many of the most promising sentences
 _LONG = 8  # a summary of more mean sentences than this gets one start, since its first pick hardly matters
-_FEW = 2  # mean sentences, in a short summary
-# A search that may stretch may also stop short of a ratio, by these shares of its target and its story.
-_SHORT_OF_TARGET, _SHORT_OF_STORY = 0.5, 0.05
+_SHORTFALL = 0.05  # of its story: the most by which a summary stops short of a large ratio
+_SPOILT = 0.6  # a sentence that leaves less than this share of a summary's value makes no sense there
 _NEAR = 3  # within this many mean sentences of the target, the whole summary's F1 decides
 
 
@@ -38,6 +37,7 @@ class _Draft(NamedTuple):
     """A summary as it is being built."""
 
     hits: float
+    sense: float  # the share of those that counts, given what its sentences lack
     size: float  # its bigrams and the reference's
     head: int  # the row of its earliest sentence
     used: Used
@@ -48,6 +48,7 @@ class _Story(NamedTuple):
     number: int
     target: float
     mean_cost: float
+    near: float  # the cost from which its longest sentence would take a summary further from a ratio
     price: float  # of a unit of cost, in F1
 
 
@@ -64,27 +65,22 @@ def best_sets(prediction: Prediction, needs: Needs, budget: Budget, weights: Wei
 
     story_costs = sums(budget.costs, budget.starts)
     mean_costs = story_costs / np.maximum(np.diff(budget.starts), 1)
+    longest = np.zeros(len(mean_costs))
+    np.maximum.at(longest, story, budget.costs)
     prices = ~budget.is_maximum * weights.length_penalty / np.maximum(budget.targets, 1e-9)
-    # In a long summary one sentence is a small part of the F1, so its faults weigh less.
     sentences = budget.targets / np.maximum(mean_costs, 1e-9)
-    firmness = _FEW / np.maximum(sentences, _FEW)
-    needs = needs._replace(
-        as_opener=needs.as_opener ** firmness[story], after_gap=needs.after_gap ** firmness[story] ** 2
-    )
     # Whole sentences fit a short target badly, so the search gets more room there.
-    stretched = _stretched(budget, 1 + weights.stretch * np.clip(_FEW + 1 - sentences, 0, 1))
-    if weights.stretch:
-        short = np.minimum(_SHORT_OF_TARGET * budget.targets, _SHORT_OF_STORY * story_costs)
-        enough = np.where(budget.is_maximum, budget.enough, budget.targets - short)
-        stretched = stretched._replace(enough=enough)
+    stretched = _stretched(budget, 1 + weights.stretch * np.clip(FEW + 1 - sentences, 0, 1))
+    enough = np.maximum(budget.enough, ~budget.is_maximum * (budget.targets - _SHORTFALL * story_costs))
     chosen = _search(
         prediction,
         needs,
-        stretched,
+        stretched._replace(enough=enough),
         hits,
         order,
         in_order(budget),
         mean_costs,
+        np.where(budget.is_maximum, np.inf, budget.targets - longest / 2),
         prices,
         1 + weights.lead_bonus,
     )
@@ -110,6 +106,7 @@ def _search(
     order: Ints,
     lead: Bools,
     mean_costs: Floats,
+    nears: Floats,
     prices: Floats,
     lead_factor: float,
 ) -> Bools:
@@ -119,9 +116,9 @@ def _search(
     bounds = hits_alone.copy()  # hits only fall as sentences are taken, so an old figure is an upper bound
     for number in range(len(budget.targets)):
         first, end, best = budget.starts[number], budget.starts[number + 1], -np.inf
-        story = _Story(number, budget.targets[number], mean_costs[number], prices[number])
+        story = _Story(number, budget.targets[number], mean_costs[number], nears[number], prices[number])
         for start in range(-1, min(end - first, 1 if story.target > _LONG * story.mean_cost else _STARTS)):
-            draft = _Draft(0.0, prediction.reference_sizes[number] + 1e-9, end, NOTHING, 0.0)
+            draft = _Draft(0.0, 1.0, prediction.reference_sizes[number] + 1e-9, end, NOTHING, 0.0)
             is_lead, next_row = start < 0, first
             while True:
                 low, high = first, end  # the rows that the next pick may come from
@@ -140,8 +137,7 @@ def _search(
                         continue
                 if pick < 0:
                     break
-                may_stop = draft.head < end and draft.used.cost >= budget.enough[number] and not is_lead
-                if may_stop and longer.value < draft.value and not _is_far(story, draft):
+                if draft.head < end and not is_lead and _stops(budget, story, draft, longer):
                     break
                 draft = longer
                 for row in range(needs.first[pick], needs.last[pick] + 1):
@@ -179,7 +175,7 @@ def _best_pick(
     """Return the best sentence to add, with those that it needs, and the draft then. -1 if none fits."""
     starts, terms, counts = prediction.bags
     repeats, sizes, costs, allowed = prediction.repeats, prediction.sizes, budget.costs, budget.allowed
-    firsts, lasts, can_stand, _, credit, after_gap, as_opener = needs
+    firsts, lasts, can_stand, _, credit, after_gap, as_opener, introductions, unintroduced = needs
     pick, best, best_merit, is_far = int64(-1), draft, -np.inf, _is_far(story, draft)
     for candidate in range(low, high):
         if taken[candidate] or not (allowed[candidate] and can_stand[candidate]):
@@ -188,7 +184,7 @@ def _best_pick(
         if _is_too_long(story, draft, costs[candidate]):
             continue
         for exact in range(2):  # the bounds come first, and rule most sentences out
-            hits, size, cost = draft.hits, draft.size, draft.used.cost
+            hits, sense, size, cost = draft.hits, draft.sense, draft.size, draft.used.cost
             for row in range(first, end):
                 if taken[row]:
                     continue
@@ -201,13 +197,19 @@ def _best_pick(
                             chance *= repeats[terms[entry]]
                             total += chance
                     bounds[row] = total
-                follows = row > first or (row > draft.head and taken[row - 1])
-                hits = (hits + bounds[row] * credit[row]) * (1.0 if follows else after_gap[row])
-                size, cost = size + sizes[row], cost + costs[row]
-            merit = 2 * hits / size * as_opener[min(draft.head, first)] - story.price * cost
+                hits, size, cost = hits + bounds[row] * credit[row], size + sizes[row], cost + costs[row]
+                if row == first and not (row > draft.head and taken[row - 1]):
+                    sense *= after_gap[row]
+                if row + 1 < budget.starts[story.number + 1] and taken[row + 1]:  # it fills that one's gap
+                    sense /= after_gap[row + 1]
+                if introductions[row] < first and not taken[introductions[row]]:
+                    sense *= unintroduced[row]
+            head = min(draft.head, first)  # it pays as the opener, not for a gap
+            merit = 2 * hits * sense / size * as_opener[head] / after_gap[head] - story.price * cost
             value = merit
             if is_far:  # hits for their cost, since F1 would favour the longest sentences
-                merit = (hits - draft.hits) / (cost - draft.used.cost + 0.1 * story.mean_cost + 1e-9)
+                gain = hits * sense - draft.hits * draft.sense
+                merit = gain / (cost - draft.used.cost + 0.1 * story.mean_cost + 1e-9)
             if merit <= best_merit:
                 break
         if merit > best_merit:
@@ -216,12 +218,18 @@ def _best_pick(
                 if not taken[row]:
                     has_room, used = has_room & fits(budget, story.number, used, row), plus(budget, used, row)
             if has_room:
-                pick, best, best_merit = (
-                    candidate,
-                    _Draft(hits, size, min(draft.head, first), used, value),
-                    merit,
-                )
+                pick, best_merit = candidate, merit
+                best = _Draft(hits, sense, size, head, used, value)
     return pick, best
+
+
+@compiled
+def _stops(budget: Budget, story: _Story, draft: _Draft, longer: _Draft) -> bool:
+    """Return whether a summary should stay as it is, rather than take its best next sentence."""
+    if draft.used.cost >= budget.enough[story.number]:
+        return (longer.value < draft.value) & (not _is_far(story, draft))
+    # A ranking would stop here too, at a long sentence. The short ones that still fit may be scraps.
+    return (draft.used.cost >= story.near) & (longer.value < _SPOILT * draft.value)
 
 
 @compiled

@@ -4,7 +4,7 @@ import pytest
 from sdsum_core.batch import Batch
 from sdsum_core.features import context
 from sdsum_core.features.cues import find_cues
-from sdsum_core.features.mentions import shortens_a_mention
+from sdsum_core.features.mentions import introductions
 from sdsum_core.features.stems import stem_numbers, stem_table
 from sdsum_core.inputs import Stories
 from sdsum_core.text.index import KeyIndex
@@ -29,6 +29,7 @@ def batch_of(*stories):
         ("他們認為渡輪應該停航。", 1),
         ("也门的港口今天关闭。", 0),
         ("据悉，该公司将停航。", 0.7),
+        ("港务局当天关闭了码头。", 0.7),
         ("渡轮应该停航。", 0),
     ],
 )
@@ -42,6 +43,9 @@ def test_openings_that_refer_back(case, text, surely):
         ("Ada Fenn reports.", True),
         ("OUR HARBOUR CORRESPONDENT, ADA FENN, IS ON THE QUAY.", True),
         ("Ada Fenn told me more.", True),
+        ("Here's Ada Fenn.", True),
+        ("I'm Ada Fenn.", True),
+        ("I'm told that the quay is shut.", False),
         ("Still to come, the price of herring.", True),
         ("Ada Fenn with that report.", True),
         ("The quay is shut, as I heard from Tom Reed.", True),
@@ -99,7 +103,33 @@ def test_a_sentence_continues_one_with_no_full_stop_in_its_own_story():
 def test_subjects_that_shorten_an_earlier_mention(case, earlier, text, shortens):
     batch = batch_of([case(earlier), case(text)])
     idf = np.where(np.isin(batch.terms.keys, keys_of(["ada", "fenn", "fernley"])), 9.0, 1.0)
-    assert shortens_a_mention(batch, idf).tolist() == [False, shortens]
+    assert introductions(batch, idf, batch.bigrams()).tolist() == [-1, 0 if shortens else -1]
+
+
+@pytest.mark.parametrize(
+    ("text", "introduction"),
+    [
+        ("林岸舟表示，大桥很安全。", 1),
+        ("林岸舟还强调，大桥很安全。", 1),
+        ("警方表示，大桥很安全。", -1),  # known to all
+        ("周海棠表示，大桥很安全。", -1),  # not named before
+        ("据青屿社说，大桥很安全。", -1),
+    ],
+)
+def test_a_chinese_speaker_is_traced_to_the_sentence_that_names_them(text, introduction):
+    batch = batch_of(["据青屿社报道，警方封了桥。", "港务局长林岸舟到了现场。", text])
+    idf = np.where(np.isin(batch.terms.keys, keys_of(["警方"])), 1.0, 9.0)
+    assert introductions(batch, idf, batch.bigrams()).tolist() == [-1, -1, introduction]
+
+
+def test_sentences_that_only_say_who_spoke():
+    texts = ["港务局长林岸舟说。", "大桥很安全，林岸舟说。", "林岸舟将发表演说。", "林岸舟对记者表示："]
+    assert context.only_attributes(batch_of(texts)).tolist() == [True, False, False, True]
+
+
+def test_quotations_that_name_no_speaker():
+    batch = batch_of(["“It is safe.", "We checked.”", "“It is safe,” said Fenn.", "Fenn said, “It is open.”"])
+    assert context.only_quotes(batch, context.quotations(batch)[1]).tolist() == [True, False, False, False]
 
 
 def test_questions():
@@ -107,7 +137,7 @@ def test_questions():
     assert context.asks(batch_of(texts)).tolist() == [True, True, True, False, False]
 
 
-@pytest.mark.parametrize("marks", ["“”", "「」", "『』", '""', "‘’"])
+@pytest.mark.parametrize("marks", ["“”", "「」", "『』", "《》", '""', "‘’"])
 def test_a_quotation_holds_its_sentences_together(marks):
     left, right = marks
     story = [

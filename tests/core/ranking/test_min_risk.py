@@ -44,7 +44,9 @@ def chosen(counts, chances, repeats, most, **needs):
     bags = Bags(np.searchsorted(rows, np.arange(size + 1)), terms.copy(), counts[rows, terms])
     prediction = Prediction(bags, counts.sum(1), np.float32(chances), np.float32(repeats), np.array([9.0]))
     ones, yes, most = np.ones(size), np.ones(size, bool), np.array([float(most)])
-    free = Needs(np.arange(size), np.arange(size), yes, ~yes, ones, ones, ones)
+    free = Needs(
+        np.arange(size), np.arange(size), yes, ~yes, ones, ones, ones, np.zeros(size, np.int64), ones
+    )
     budget = Budget(np.array([0, size]), ones, yes, most, np.ones(1, bool), most)
     needs = free._replace(**{name: np.array(value) for name, value in needs.items()})
     return tuple(np.flatnonzero(best_sets(prediction, needs, budget, Weights()).chosen))
@@ -68,6 +70,11 @@ def test_the_search_finds_the_best_pair_that_brute_force_does(seed):
         (2, {}, (1, 3)),
         (2, {"as_opener": [1, 0.5, 1, 1]}, (0, 1)),
         (2, {"after_gap": [1, 1, 1, 0.5]}, (0, 1)),
+        (2, {"after_gap": [1, 1, 1, 0.9]}, (0, 1)),  # 0.9 of all 1.5 hits, whichever is picked first
+        (2, {"after_gap": [1, 0.5, 1, 1]}, (1, 3)),  # an opener pays for no gap
+        (3, {"after_gap": [1, 0.5, 1, 1]}, (0, 1, 3)),
+        (2, {"introduction": [0, 0, 0, 2], "unintroduced": [1, 1, 1, 0.9]}, (0, 1)),
+        (2, {"introduction": [0, 0, 0, 1], "unintroduced": [1, 1, 1, 0.5]}, (1, 3)),
         (2, {"first": [0, 1, 1, 3], "last": [0, 2, 2, 3]}, (0, 3)),
         (3, {"first": [0, 1, 1, 3], "last": [0, 2, 2, 3]}, (1, 2, 3)),
         (1, {"can_stand": [True, False, True, True]}, (3,)),
@@ -76,6 +83,17 @@ def test_the_search_finds_the_best_pair_that_brute_force_does(seed):
 )
 def test_the_search_weighs_what_sentences_need(most, needs, expected):
     assert chosen(np.eye(4, dtype=np.int64), [0.5, 0.9, 0.1, 0.6], np.zeros(4), most, **needs) == expected
+
+
+@pytest.mark.parametrize(("sense", "expected"), [(1, [1, 3]), (0.3, [1])])
+def test_a_summary_is_padded_to_three_quarters_of_a_ratio_unless_only_nonsense_fits(sense, expected):
+    costs, ones, yes, rows = np.array([20.0, 7, 20, 1]), np.ones(4), np.ones(4, bool), np.arange(4)
+    bags = Bags(np.arange(5), rows, np.ones(4, np.int64))
+    chances, repeats = np.float32([0, 0.9, 0, 0]), np.zeros(4, np.float32)
+    prediction = Prediction(bags, costs.astype(np.int64), chances, repeats, np.array([9.0]))
+    needs = Needs(rows, rows, yes, ~yes, ones, np.array([1.0, 1, 1, sense]), ones, rows, ones)
+    budget = Budget(np.array([0, 4]), costs, yes, np.array([10.0]), np.zeros(1, bool), np.array([7.5]))
+    assert np.flatnonzero(best_sets(prediction, needs, budget, Weights()).chosen).tolist() == expected
 
 
 def test_words_that_never_open_a_story_are_learned():
