@@ -1,6 +1,6 @@
 """The summaries of `sdsum train` and `sdsum summarize`, judged by the independent scorer in yardstick/.
 
-    python benchmarks/quality.py CORPORA [--only own,builtin] [--work FOLDER]
+    python benchmarks/quality.py CORPORA [--only own,builtin] [--corpus radio-zh ...] [--work FOLDER]
 
 It prints Markdown, and exits 1 if a target is missed.
 """
@@ -9,7 +9,7 @@ import argparse
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,7 @@ from yardstick import score as yardstick
 Record = dict[str, Any]
 CORPORA = ("radio-zh", "news-en", "radio-zh-noisy", "talk-zh", "meetings-en-asr", "tv-zh")
 OWN_TARGETS = {"radio-zh": 0.190, "news-en": 0.140, "radio-zh-noisy": 0.114, "meetings-en-asr": 0.309}
+OWN_TARGETS |= {"talk-zh": 0.350, "tv-zh": 0.352}
 BUILTIN_TARGETS = {"radio-zh": 0.187, "news-en": 0.138, "radio-en-asr": 0.107, "radio-zh-noisy": 0.111}
 BUILTIN_TARGETS |= {"talk-zh": 0.309, "meetings-en-asr": 0.299, "tv-zh": 0.350}
 SUMYS_BEST = 0.142  # on radio-zh/dev, by `yardstick/score.py SPLIT --peers`
@@ -41,10 +42,14 @@ def baseline(split: Path, choose: Callable[..., Any]) -> np.ndarray:
 class Bench:
     corpora: Path
     work: Path
+    names: list[str] | None = None  # the corpora that `own` and `builtin` keep to
     missed: list[str] = field(default_factory=list)
 
     def expect(self, met: bool, what: str) -> None:
         self.missed += [] if met else [what]
+
+    def among(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if not self.names or name in self.names]
 
     def train(self, split: Path, name: str) -> Path:
         if not (self.work / name).exists():
@@ -92,20 +97,19 @@ def expect_sound(bench: Bench, label: str, split: Path, scores: np.ndarray) -> N
 
 def own(bench: Bench) -> str:
     rows = []
-    for name in CORPORA:
+    for name in bench.among(CORPORA):
         dev = bench.corpora / name / "dev"
         scores = bench.scores(dev, "--model", bench.train(bench.corpora / name / "train", name))
-        if name in OWN_TARGETS:
-            target = OWN_TARGETS[name]
-            bench.expect(round(scores[:, 1].mean(), 3) >= target, f"{name}: ROUGE-2 of {target}")
-            expect_sound(bench, name, dev, scores)
+        target = OWN_TARGETS[name]
+        bench.expect(round(scores[:, 1].mean(), 3) >= target, f"{name}: ROUGE-2 of {target}")
+        expect_sound(bench, name, dev, scores)
         rows.append(row(name, dev, scores))
     return markdown(["own model", *HEADER[1:]], rows)
 
 
 def builtin(bench: Bench) -> str:
     rows = []
-    for name in BUILTIN_TARGETS:
+    for name in bench.among(BUILTIN_TARGETS):
         dev = bench.corpora / name / "dev"
         scores = bench.scores(dev)
         target = BUILTIN_TARGETS[name]
@@ -214,10 +218,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--only", default=",".join(sections), help=", ".join(sections))
+    parser.add_argument("--corpus", action="append", choices=BUILTIN_TARGETS, help="for own and builtin")
     parser.add_argument("--work", type=Path, help="keeps trained models for the next run")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(args.corpora, args.work or Path(folder))
+        bench = Bench(args.corpora, args.work or Path(folder), args.corpus)
         for name in args.only.split(","):
             print(sections[name](bench), flush=True)
     sys.exit("\n".join(f"MISSED {what}" for what in bench.missed) or None)

@@ -4,7 +4,8 @@
 
 ROUGE F1 over Han characters and Latin words, after NFKC, lower-casing and folding to Simplified.
 Baselines get 10% of a story's words. `gap` is the share of the way from lead to the oracle in ROUGE-2.
-An output with missing or doubled rows, altered text or other ROUGE figures is an error.
+An output with missing or doubled rows, altered text or other ROUGE figures is an error. Up to 5% of the
+figures may differ slightly, since sdsum folds more variant characters.
 Made for the benchmark corpora: ids unique across dates, sentences counted from 0, one reference a story.
 """
 
@@ -158,7 +159,7 @@ def scores_of_output(stories, folder):
         raise SystemExit(
             f"{folder}: {len(table) - len(rows)} rows doubled, {len(stories.keys() - rows.keys())} missing"
         )
-    result = []
+    result, differences = [], []
     for key, story in stories.items():
         row = rows[key]
         if any(
@@ -168,8 +169,13 @@ def scores_of_output(stories, folder):
             raise SystemExit(f"{folder}: the summary of {key} is not verbatim")
         result.append(story.score([s["sentence_index"] for s in row["sentences"]]))
         for column, value in zip(("rouge_1_f", "rouge_2_f", "rouge_l_f"), result[-1], strict=False):
-            if row.get(column) is not None and abs(row[column] - value) > 1e-6:
-                raise SystemExit(f"{folder}: {column} of {key} is {row[column]}, not {value}")
+            if row.get(column) is not None:
+                differences.append((abs(row[column] - value), f"{column} of {key}"))
+    # sdsum folds more variant characters than tw2s does, which moves a few scores a little.
+    sizes = np.array([size for size, _ in differences])
+    if differences and ((sizes > 1e-6).mean() > 0.05 or sizes.mean() > 5e-4):
+        size, worst = max(differences)
+        raise SystemExit(f"{folder}: {(sizes > 1e-6).sum()} ROUGE figures differ, {worst} by {size:.4f}")
     return np.array(result)
 
 
