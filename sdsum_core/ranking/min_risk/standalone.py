@@ -22,9 +22,8 @@ _SHORT_FORM, _BRIEF = 0.7, 0.5  # how surely a subject such as "the bridge" refe
 _UNINTRODUCED = 0.08  # the share lost if the sentence that names such a subject in full is left out
 FEW = 2  # mean sentences, in a short summary
 # In a recording, the share of its F1 that a short summary loses by leaving out the sentence before:
-# anywhere past the opening, past the introduction, and where the sentence could not open a story.
-_JUMP, _FAR_JUMP, _JUMP_TO_POOR = 0.05, 0.15, 0.35
-_AT_START = 0.4  # a jump to the first sentence of a summary costs about this share of that
+# past the introduction, where the sentence could not open a story, and where it is merely unlike an opener.
+_FAR_JUMP, _JUMP_TO_POOR, _JUMP_TO_UNLIKELY = 0.1, 0.35, 0.1
 _FULL_COST_WORDS, _FADE = 100, 8  # in a longer summary, as of a meeting, these costs fade by this power
 _INTRODUCTION = 10  # sentences, at most
 _CAPTION_WORDS = 7  # a sentence so short mostly names a speaker, or remarks on the one before
@@ -98,15 +97,16 @@ def in_recordings(needs: Needs, features: BatchFeatures, chances: Floats, budget
     follows_news = news[:-1] > news[batch.starts[batch.story]]
     depth = np.minimum(batch.positions / _INTRODUCTION, 1)
     is_poor = is_personal | context.continues(batch) | (batch.words.lengths <= _CAPTION_WORDS)
-    jump = follows_news * (_JUMP + _FAR_JUMP * depth)
-    jump += (batch.positions > 0) * _JUMP_TO_POOR * np.maximum(1 - chances, is_poor)
+    landing = np.maximum(_JUMP_TO_POOR * is_poor, _JUMP_TO_UNLIKELY * (1 - chances))
+    jump = follows_news * _FAR_JUMP * depth + (batch.positions > 0) * landing
     faults = (depth < 1) * np.maximum(_PERSONAL * is_personal, _LINK * links)
     words = _target_shares(budget) * batch.word_counts
     firmness = timed * ((_FULL_COST_WORDS / np.maximum(words, _FULL_COST_WORDS)) ** _FADE)[batch.story]
+    kept = (1 - jump) ** firmness
     return needs._replace(
         credit=needs.credit * (1 - timed * faults),
-        after_gap=needs.after_gap * (1 - jump) ** firmness,
-        as_opener=needs.as_opener * (1 - jump) ** (_AT_START * firmness),
+        after_gap=needs.after_gap * kept,
+        as_opener=needs.as_opener * kept,
     )
 
 

@@ -20,9 +20,9 @@ _LENGTH_PENALTIES = (0.0, *np.geomspace(0.003, 0.32, 126).round(4).tolist())
 _LEAD_BONUSES = (0.0, 0.03, 0.1)
 _STRETCHES = (0.0, 0.5)
 # F1 must not be bought with length. These are multiples of lead's length, on average in each language:
-_LONGEST, _LONGEST_OF_A_SIZE = 1.075, 1.14  # over all stories, and over short, medium or long ones
+_LONGEST, _LONGEST_OF_A_SIZE = 1.06, 1.14  # over all stories, and over short, medium or long ones
 _SIZES = (20, 100)  # the targets, in words, that part those three
-_SLACK = 0.005  # and this share of all targets more, so that a few odd stories do not shorten the rest
+_SLACK = 0.003  # and this share of all targets more, so that a few odd stories do not shorten the rest
 
 
 def log_size(sizes: Floats) -> Floats:
