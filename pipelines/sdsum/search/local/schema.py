@@ -11,7 +11,7 @@ from sdsum.search.clauses import WEIGHTS, Clause
 from sdsum.search.documents import Terms
 
 _TEXTS = [*(f"terms.{name}" for name in Terms._fields), "kind"]
-# Scores are multiplied by log2(2 + recency): so little that it only puts the later of two equals first.
+# Scores are multiplied by log2(2 + recency): the least that 32 bits can tell from one day to the next.
 _RECENCY_A_DAY = 5e-7
 _FIRST_DAY = datetime.date(1900, 1, 1).toordinal()
 
