@@ -1,4 +1,4 @@
-"""Measure the story finder on the dev splits: python benchmarks/stories.py CORPORA [--leave-out]"""
+"""Measure the story finder on the dev splits: python benchmarks/stories.py CORPORA [--leave-out VECTORS]"""
 
 import argparse
 import time
@@ -9,15 +9,16 @@ from random import Random
 
 from finder import simulation, sources
 from finder.mixture import TELEVISION, Corpora
+from finder.reporting import print_scores
 from finder.sources import Line
 from finder.training import train
+from finder.word_vectors import MODEL
 from threadpoolctl import threadpool_limits
 
 from sdsum_core import Sentence, StoryFinder
 from sdsum_core.evaluation.texttiling import texttiling
 from sdsum_core.stories.finder import segments_of
 from sdsum_core.stories.programmes import Programme
-from sdsum_core.stories.scores import BoundaryScores
 from sdsum_core.stories.segments import Segment
 from sdsum_core.stories.weights import Weights
 
@@ -45,14 +46,8 @@ def cutter(weights: Weights) -> Callable[[Programme], list[Segment]]:
     return lambda p: segments_of(weights.scores(p.recording, p.units), p.recording, p.units, weights.order)
 
 
-def print_scores(label: str, split: Split, cut: Callable[[Programme], list[Segment]]) -> None:
-    s = sum((BoundaryScores.of(p, cut(p)) for p in map(simulation.programme, split)), BoundaryScores())
-    kinds = f"  other marked {s.other_marked / s.other:.3f}" if s.other else ""
-    print(
-        f"{label:34}F1 {s.f1:.3f}  P {s.precision:.3f}  R {s.recall:.3f}  Pk {s.pk:.3f}"
-        f"  WD {s.window_diff:.3f}  news mismarked {s.news_mismarked / s.news:.3f}{kinds}",
-        flush=True,
-    )
+def print_split(label: str, split: Split, cut: Callable[[Programme], list[Segment]]) -> None:
+    print_scores(label, ((p, cut(p)) for p in map(simulation.programme, split)))
 
 
 def print_whole(corpora: Path) -> None:
@@ -92,22 +87,27 @@ def _lasting(split: Split, seconds: float) -> Sequence[Sentence]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--leave-out", action="store_true", help="train without each source, and score it")
+    parser.add_argument(
+        "--leave-out",
+        type=Path,
+        metavar="VECTORS",
+        help=f"train without each source, given a folder with {MODEL}",
+    )
     args = parser.parse_args()
     splits = dev_splits(args.corpora)
     if args.leave_out:
         corpora = Corpora.read(args.corpora)
         for left_out, scored in LEFT_OUT:
-            weights = train(corpora.without(left_out), networks=1, report=lambda _: None)
+            weights, _ = train(corpora.without(left_out), args.leave_out, networks=1, report=lambda _: None)
             for name in scored:
-                print_scores(f"{name}, left out", splits[name], cutter(weights))
+                print_split(f"{name}, left out", splits[name], cutter(weights))
         return
     weights = Weights.builtin()
     for name, split in splits.items():
-        print_scores(name, split, cutter(weights))
+        print_split(name, split, cutter(weights))
         bare = [simulation.unlabelled(simulation.unpunctuated(lines)) for lines in split]
-        print_scores("  from words alone", list(map(simulation.untimed, bare)), cutter(weights))
-        print_scores("  TextTiling", split, lambda p: texttiling(p.units, weights.topics))
+        print_split("  from words alone", list(map(simulation.untimed, bare)), cutter(weights))
+        print_split("  TextTiling", split, lambda p: texttiling(p.units, weights.topics))
     print_whole(args.corpora)
     for name in ("tv-zh-asr", "tv-en-captions"):
         print_cost(name, splits[name])

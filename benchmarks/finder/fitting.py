@@ -1,6 +1,6 @@
 """Fits the finder's topics and its network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,14 @@ from scipy.special import expit, softmax
 from sklearn.utils.extmath import randomized_svd
 
 from sdsum_core.arrays import Bools, Floats, Ints, offsets, owners
-from sdsum_core.stories.network import DILATIONS, Network, shifted
+from sdsum_core.stories.network import DILATIONS, Network, rectified, shifted
 from sdsum_core.stories.segments import KINDS
 from sdsum_core.stories.topics import Topics, short_keys
 from sdsum_core.stories.units import Units
 
 TOPIC_DIMENSIONS = 64
 _BATCH = 1500  # sentences, in whole recordings
+_DROPOUT = 0.25
 
 
 def fit_topics(languages: Sequence[tuple[list[str], int, int]]) -> Topics:
@@ -65,12 +66,12 @@ class Example(NamedTuple):
 def fit_network(
     examples: Sequence[Example],
     seed: int,
-    passes: int = 9,
-    width: int = 40,
+    passes: int = 11,
+    width: int = 64,
     noise: float = 0.15,
     decay: float = 0.4,
 ) -> Network:
-    """Return a network trained by AdamW, with noise on its inputs."""
+    """Return a network trained by AdamW, with dropout and with noise on its inputs."""
     random = np.random.default_rng(seed)
     inputs = examples[0].inputs.shape[1]
     mean = np.concatenate([example.inputs[::7] for example in examples]).mean(0)
@@ -87,13 +88,22 @@ def fit_network(
     weights = [network.entry, network.layers, network.exit]
     means, squares = ([np.zeros_like(matrix) for matrix in weights] for _ in range(2))
     batches = [batch for _ in range(passes) for batch in _batches(examples, random)]
+    # Slices of these stand in for fresh draws, which would take as long as the training.
     jitter = random.standard_normal((1 << 15, inputs), np.float32) * noise
+    masks = (random.random((1 << 15, width)) >= _DROPOUT) / np.float32(1 - _DROPOUT)
+
+    def some(table: Floats, count: int) -> Floats:
+        return table[random.integers(len(table) - count) :][:count]
+
+    def thinned(values: Floats) -> Floats:
+        return rectified(values) * some(masks, len(values))
+
     for step, batch in enumerate(batches, 1):
         rows = np.concatenate([example.inputs for example in batch]) - mean
-        rows += jitter[random.integers(len(jitter) - len(rows)) :][: len(rows)]
+        rows += some(jitter, len(rows))
         rate = 0.006 * min(step / 50, 1.02 - step / len(batches))
         for matrix, gradient, first, second in zip(
-            weights, gradients(network, rows, batch), means, squares, strict=True
+            weights, _gradients(network, rows, batch, thinned), means, squares, strict=True
         ):
             first += 0.1 * (gradient - first)
             second += 0.01 * (gradient**2 - second)
@@ -111,11 +121,13 @@ def _batches(examples: Sequence[Example], random: np.random.Generator) -> list[l
     ]
 
 
-def gradients(network: Network, rows: Floats, batch: Sequence[Example]) -> list[Floats]:
+def _gradients(
+    network: Network, rows: Floats, batch: Sequence[Example], thinned: Callable[[Floats], Floats]
+) -> list[Floats]:
     """Return the gradients of the cross-entropy of boundaries and kinds, for the entry, layers and exit."""
     starts = offsets([len(example.opens) for example in batch])
     recording, trace = owners(starts), []
-    outputs = network.run(rows, recording, trace)
+    outputs = network.run(rows, recording, trace, thinned)
     errors = np.column_stack([expit(outputs[:, 0]), softmax(outputs[:, 1:], axis=1)])
     errors[:, 0] -= np.concatenate([example.opens for example in batch])
     errors[np.arange(len(rows)), 1 + np.concatenate([example.kinds for example in batch])] -= 1
@@ -129,9 +141,9 @@ def gradients(network: Network, rows: Floats, batch: Sequence[Example]) -> list[
     of_exit, back = of_matrix(trace.pop(), errors), errors @ network.exit[:-1].T
     of_layers = []
     for layer, dilation in zip(network.layers[::-1], DILATIONS[::-1], strict=True):
-        active, around = back * (trace.pop() > 0), trace.pop()
+        active, around = back * (trace.pop() > 0) / (1 - _DROPOUT), trace.pop()
         of_layers.append(of_matrix(around, active))
         earlier, own, later = (active @ part.T for part in np.split(layer[:-1], 3))
         back += own + shifted(earlier, recording, -dilation) + shifted(later, recording, dilation)
     first_state = np.split(around, 3, axis=1)[1]
-    return [of_matrix(rows, back * (first_state > 0)), np.array(of_layers[::-1]), of_exit]
+    return [of_matrix(rows, back * (first_state > 0) / (1 - _DROPOUT)), np.array(of_layers[::-1]), of_exit]

@@ -13,12 +13,13 @@ from sdsum_core.stories.programmes import Programme
 from sdsum_core.stories.segments import STORY
 
 FOLDS = 4
+_DAY_STEP = 4  # one in so many days of written stories is for the networks, and the rest for cue words
 BROADCAST = {"tv-en-captions": 4, "radio-en-asr": 5}  # and how many copies of each programme to make
 _RECOMBINED = {"tv-en-captions": 7, "radio-en-asr": 5}
 # Language; bulletins to string together; stories to give as recordings of their own.
 WRITTEN = {
-    "tv-zh": ("zh", 550, 500),
-    "radio-zh": ("zh", 150, 1000),
+    "tv-zh": ("zh", 850, 500),
+    "radio-zh": ("zh", 190, 1000),
     "wire-zh-hant": ("zh", 160, 200),
     "talk-zh": ("zh", 40, 129),
     "news-en": ("en", 420, 800),
@@ -49,7 +50,7 @@ class Corpora:
     def read(cls, folder: Path) -> Self:
         programmes = folder / "programmes"
         return cls(
-            {name: sources.days(folder / name / "train", 2 if name == "tv-zh" else 1) for name in WRITTEN},
+            {name: sources.days(folder / name / "train") for name in WRITTEN},
             {name: list(sources.labelled_programmes(programmes / name / "train")) for name in BROADCAST},
             list(map(sources.transcript, sorted(programmes.glob("radio-en-asr/unlabelled/*.srt")))),
         )
@@ -83,7 +84,7 @@ class Corpora:
         random = Random(1)
         for name, days in self.written.items():
             if name in ("tv-zh", "radio-zh", "wire-zh-hant", "news-en"):
-                stories = [story for at, day in enumerate(days) if at % 3 for story in day]
+                stories = [story for at, day in enumerate(days) if at % _DAY_STEP for story in day]
                 for some in itertools.batched(stories, 200, strict=False):
                     lines = [
                         line
@@ -95,7 +96,7 @@ class Corpora:
     def recordings(self) -> Iterator[Recording]:
         random = Random(2)
         for name, days in self.written.items():
-            yield from _made_of_written(name, days[::3], self.written["talk-zh"][0], random)
+            yield from _made_of_written(name, days[::_DAY_STEP], self.written["talk-zh"][0], random)
         for name, programmes in self.broadcast.items():
             # Neighbouring programmes share stories and adverts, so they share a fold.
             for fold in range(FOLDS):
@@ -126,20 +127,21 @@ def copies(source: str, fold: int, lines: list[Line], count: int, random: Random
 
 def _made_of_written(source: str, days: list[Day], talk: Day, random: Random) -> Iterator[Recording]:
     language, bulletins, singles = WRITTEN[source]
-    every_story = [story for day in days for story in day]
+    days_of = [days[fold::FOLDS] or days for fold in range(FOLDS)]
+    stories_of = [[story for day in own for story in day] for own in days_of]
     for number in range(bulletins + singles):
         fold = random.randrange(FOLDS)
         phrase_set = fold + FOLDS * (source in TELEVISION)
         if number >= bulletins:
-            stories = [random.choice(every_story)]
+            stories = [random.choice(stories_of[fold])]
         elif source == "tv-zh":
-            stories = random.choice(days)
+            stories = random.choice(days_of[fold])
             if random.random() < 0.35:
                 stories = stories[random.randrange(len(stories)) :][: random.randint(2, 6)]
         elif source == "talk-zh":  # neighbours are mostly the topics of one discussion
             stories = random.sample(talk, 4) if number % 2 else talk[random.randrange(len(talk) - 4) :][:4]
         else:
-            day, most = random.choice(days), random.choice([4, 8, 14, 30])
+            day, most = random.choice(days_of[fold]), random.choice([4, 8, 14, 30, 100])
             some = random.sample(day, min(len(day), random.choice([2, 3, 4, 6, 9, 12, 16])))
             stories = [Story(own[: random.randint(most // 4 + 1, most)], summary) for own, summary in some]
             if language == "zh" and most > 8 and random.random() < 0.4:

@@ -64,18 +64,18 @@ def labelled_programmes(split: Path) -> Iterator[list[Line]]:
         yield lines
 
 
-def _records(folder: Path, every: int) -> Iterator[dict[str, Any]]:
-    for path in sorted(folder.glob("*.avro"))[::-every]:
+def _records(folder: Path) -> Iterator[dict[str, Any]]:
+    for path in sorted(folder.glob("*.avro")):
         with path.open("rb") as file:
             yield from fastavro.reader(file)
 
 
-def days(split: Path, every: int = 1) -> list[Day]:
-    """Return each date's stories in order of id, from one in so many of the monthly files."""
+def days(split: Path) -> list[Day]:
+    """Return each date's stories in order of id."""
     found: dict[object, list[tuple[str, int, str]]] = defaultdict(list)
-    for row in _records(split / "sentences", every):
+    for row in _records(split / "sentences"):
         found[row["broadcast_date"]].append((row["story_id"], row["sentence_index"], row["text"]))
-    summaries = {row["story_id"]: row["text"] for row in _records(split / "references", every)}
+    summaries = {row["story_id"]: row["text"] for row in _records(split / "references")}
     return [
         [
             Story([text for *_, text in story], summaries.get(story_id, ""))

@@ -11,6 +11,7 @@ _CLOSERS = " \"'”’」』)）]】"
 _ENDINGS = (".。．…", "?？", "!！", ",，、;；", ":：")
 _ENDING_OF = {mark: number for number, marks in enumerate(_ENDINGS) for mark in marks}
 _HALF_AN_HOUR = 9000  # of speech, as `Units.places` counts it
+_SPEECH_PER_SECOND = 5
 
 
 def delivery(recording: Stories, units: Units) -> Floats:
@@ -20,6 +21,11 @@ def delivery(recording: Stories, units: Units) -> Floats:
     """
     columns = [*_shape(recording, units), *_timing(recording, units), *_voices(recording, units)]
     return np.column_stack(np.broadcast_arrays(*columns)).astype(np.float32)
+
+
+def start_times(recording: Stories, units: Units) -> Floats:
+    """Return the second at which each sentence starts, reckoned from the speech if any time is unknown."""
+    return units.edges[:-1] / _SPEECH_PER_SECOND if np.isnan(recording.start_s).any() else recording.start_s
 
 
 def _shape(recording: Stories, units: Units) -> list[ArrayLike]:

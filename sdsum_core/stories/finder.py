@@ -1,5 +1,6 @@
 """Cuts a recording into stories, headlines, adverts and links."""
 
+import math
 import os
 from collections.abc import Iterable
 
@@ -8,15 +9,17 @@ import numpy as np
 from sdsum_core.arrays import Floats, Ints
 from sdsum_core.inputs import Sentence, Stories, sentences_of
 from sdsum_core.model import Model
-from sdsum_core.stories.delivery import delivery
+from sdsum_core.stories.delivery import delivery, start_times
 from sdsum_core.stories.habits import PART, Habits, habit_inputs
 from sdsum_core.stories.search import Cut, RunningOrder, best_cut
-from sdsum_core.stories.segments import ADVERT, KINDS, STORY, Segment
+from sdsum_core.stories.segments import ADVERT, KINDS, STORY, TOLERANCE_S, Segment
 from sdsum_core.stories.units import Units
 from sdsum_core.stories.weights import Weights, normalised
 
 _MARKED, _UNMARKED = 8.0, -2.0  # the least log odds at a captioner's story mark, and what its absence adds
-_NEARBY, _NEIGHBOURS = 25, 3  # an amount of speech, about 5 seconds; and at most so many sentences each way
+_NEIGHBOURS = 5  # at most so many gaps on each side pool their chances
+_WORTH_POOLING, _LEFT_OVER = 0.1, 0.05  # chances: the least for a pool, and the most that its other gaps keep
+_EXACTNESS = 0.3  # what a boundary at the very gap is worth, over one within the tolerance
 _KIND_WEIGHT = 0.03  # for each unit of speech
 _STORY_HANDICAP = 0.7  # in log odds; where the networks are unsure of a kind, they lean to the commonest
 _LEAST_EVIDENCE = 1.3  # -log of the chance that every boundary is false: about 1 in 4
@@ -54,7 +57,7 @@ def segments_of(scores: Floats, recording: Stories, units: Units, order: Running
         # One or two marks don't show that the captioner marks every story.
         boundary = np.where(marked, np.maximum(boundary, _MARKED), boundary + _UNMARKED * (marked.sum() > 2))
     kind_scores = kinds * (np.diff(units.edges) * _KIND_WEIGHT)[:, None]
-    cut = best_cut(pooled(boundary, units.edges), kind_scores, units.edges, order)
+    cut = best_cut(pooled(boundary, start_times(recording, units)), kind_scores, units.edges, order)
     added = _divisions(cut, boundary, units.edges) if _is_programme(cut, kinds, units.edges) else []
     if not added and _is_one_story(cut, boundary):
         return [Segment(0, len(boundary) - 1)]
@@ -67,19 +70,33 @@ def segments_of(scores: Floats, recording: Stories, units: Units, order: Running
     ]
 
 
-def pooled(boundary: Floats, edges: Ints) -> Floats:
-    """Return the log odds, with the chances of nearby gaps added to the likeliest of them.
+def pooled(boundary: Floats, times: Floats) -> Floats:
+    """Return the log odds, with the chances of nearby gaps given to the one that best stands for them.
 
-    The networks may be sure of a boundary and yet divide its chance between two or three gaps.
+    The networks may be sure of a boundary and yet divide its chance between several gaps. A gap that is
+    more likely than not keeps its boundary. Elsewhere it goes where most chance is within the tolerance.
     """
     chances = np.exp(-np.logaddexp(0, -boundary))
     chances[0] = 0  # the recording's start
     around = np.arange(len(chances))[:, None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)
     inside = around.clip(0, len(chances) - 1)
-    nearby = chances[inside] * ((around == inside) & (np.abs(edges[inside] - edges[:-1, None]) <= _NEARBY))
-    total = nearby.sum(axis=1).clip(1e-9, 0.999)
-    is_likeliest = nearby.argmax(axis=1) == _NEIGHBOURS
-    return np.where(is_likeliest, np.maximum(boundary, np.log(total / (1 - total))), boundary)
+    is_near = (around == inside) & (np.abs(times[inside] - times[:, None]) <= TOLERANCE_S)
+    kept = chances * (chances >= 0.5)
+    free = chances - kept
+    totals = kept + np.sum(free[inside] * is_near, axis=1)
+    ranked = np.lexsort((-totals - _EXACTNESS * chances, kept == 0))
+    odds = boundary.copy()
+    for gap in ranked[totals[ranked] > _WORTH_POOLING]:
+        if kept[gap] or free[gap]:
+            near = inside[gap, is_near[gap] & (free[inside[gap]] > 0)]
+            total = min(kept[gap] + free[near].sum(), 0.999)
+            odds[near], free[near] = np.minimum(boundary[near], _log_odds(_LEFT_OVER)), 0
+            odds[gap] = max(boundary[gap], _log_odds(total))
+    return odds
+
+
+def _log_odds(chance: float) -> float:
+    return math.log(chance / (1 - chance))
 
 
 def _is_programme(cut: Cut, kinds: Floats, edges: Ints) -> bool:

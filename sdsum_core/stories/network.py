@@ -1,6 +1,6 @@
 """A small convolutional network that weighs each sentence's evidence together with its neighbours'."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 
@@ -11,6 +11,10 @@ from sdsum_core.arrays import Floats, Ints
 DILATIONS = (1, 2, 4, 8, 16, 1)  # how many sentences away each layer looks
 
 
+def rectified(values: Floats) -> Floats:
+    return np.maximum(values, 0)
+
+
 @dataclass(frozen=True)
 class Network:
     """The last row of each matrix is its bias."""
@@ -19,14 +23,20 @@ class Network:
     layers: Floats
     exit: Floats  # gives the log odds of a boundary before the sentence, then a score for each kind
 
-    def run(self, inputs: Floats, recording: Ints, trace: list[Floats] | None = None) -> Floats:
+    def run(
+        self,
+        inputs: Floats,
+        recording: Ints,
+        trace: list[Floats] | None = None,
+        activate: Callable[[Floats], Floats] = rectified,
+    ) -> Floats:
         """Return the outputs for sentences of the numbered recordings. `trace` gets each step."""
-        state = np.maximum(inputs @ self.entry[:-1] + self.entry[-1], 0)
+        state = activate(inputs @ self.entry[:-1] + self.entry[-1])
         for layer, dilation in zip(self.layers, DILATIONS, strict=True):
             around = np.hstack(
                 [shifted(state, recording, dilation), state, shifted(state, recording, -dilation)]
             )
-            change = np.maximum(around @ layer[:-1] + layer[-1], 0)
+            change = activate(around @ layer[:-1] + layer[-1])
             state = state + change
             if trace is not None:
                 trace += [around, change]

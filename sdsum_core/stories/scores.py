@@ -7,11 +7,9 @@ from typing import Self
 import numpy as np
 
 from sdsum_core.arrays import Bools, Floats, Ints, offsets
+from sdsum_core.stories.delivery import start_times
 from sdsum_core.stories.programmes import Programme
-from sdsum_core.stories.segments import KINDS, STORY, Segment
-
-TOLERANCE_S = 5
-_SPEECH_PER_SECOND = 5  # as `Units.places` counts it; stands in for times where there are none
+from sdsum_core.stories.segments import KINDS, STORY, TOLERANCE_S, Segment
 
 
 @dataclass(frozen=True)
@@ -40,9 +38,7 @@ class BoundaryScores:
             news = np.flatnonzero(kinds == STORY)
             outer = np.r_[: news[0], news[-1] : len(found)]
             found[outer] &= true[outer]
-        edges, times = programme.units.edges, programme.recording.start_s[1:]
-        if np.isnan(times).any():
-            times = edges[1:-1] / _SPEECH_PER_SECOND
+        edges, times = programme.units.edges, start_times(programme.recording, programme.units)[1:]
         sizes, is_news, is_marked = np.diff(edges), programme.kinds == STORY, kinds != STORY
         amounts = (
             sizes[mask].sum() for mask in (is_news, is_news & is_marked, ~is_news, ~is_news & is_marked)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 KINDS = ("story", "headlines", "advert", "link")
 STORY, HEADLINES, ADVERT, LINK = range(len(KINDS))
+TOLERANCE_S = 5  # a boundary that is found so near the true one counts as right
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sdsum_core.arrays import Floats, Ints
+from sdsum_core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,15 @@ class Topics:
 
     def look_up(self, terms: Ints) -> tuple[Floats, Ints]:
         """Return each term's weight, from 0 to 1, and its row of `vectors`."""
-        keys = short_keys(terms)
-        at = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        known = self.keys[at] == keys
+        at, known = rows_of(terms, self.keys)
         return np.where(known, (self.rarity[at] / 255) ** 2, 1), self.vector_rows[at] * known
+
+
+def rows_of(terms: Ints, keys: Ints) -> tuple[Ints, Bools]:
+    """Return each term's place among these ascending short keys, and whether it is there at all."""
+    wanted = short_keys(terms)
+    at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return at, keys[at] == wanted
 
 
 def short_keys(terms: Ints) -> Ints:

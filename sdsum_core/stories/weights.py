@@ -12,18 +12,22 @@ from sdsum_core.model import Model
 from sdsum_core.stories.cohesion import Cohesion
 from sdsum_core.stories.cues import Cues
 from sdsum_core.stories.delivery import delivery
+from sdsum_core.stories.meanings import Meanings
 from sdsum_core.stories.network import Ensemble
 from sdsum_core.stories.search import RunningOrder
 from sdsum_core.stories.topics import Topics
 from sdsum_core.stories.units import Units
 
 FINDER_FOLDER = BUILTIN_FOLDER / "finder"
+# Lower log odds tell nothing more and vary with each training, which would upset the habits that add to them.
+_FLOOR = -10.0
 
 
 @dataclass(frozen=True)
 class Weights:
     topics: Topics
     cues: Cues
+    meanings: Meanings
     networks: Ensemble
     order: RunningOrder
 
@@ -34,12 +38,27 @@ class Weights:
 
     def scores(self, recording: Stories, units: Units) -> Floats:
         """Return for each sentence the log odds of a boundary before it, and each kind's log chance."""
-        return normalised(self.networks.run(evidence(recording, units, self.cues, self.topics)))
+        scores = self.networks.run(evidence(recording, units, self.topics, self.cues, self.meanings))
+        scores[:, 0] = np.maximum(scores[:, 0], _FLOOR)
+        return normalised(scores)
 
 
-def evidence(recording: Stories, units: Units, cues: Cues, topics: Topics) -> Floats:
+def evidence(recording: Stories, units: Units, topics: Topics, cues: Cues, meanings: Meanings) -> Floats:
     """Return the networks' inputs, a row for each sentence."""
-    return np.hstack([cues.scores(units) / 3, Cohesion(units, topics).measures(), delivery(recording, units)])
+    words = cues.scores(units) / 3
+    columns = [words, standardised(words) / 2, meanings.scores(units) / 2]
+    return np.hstack(
+        [*columns, Cohesion(units, topics).measures(), delivery(recording, units)], dtype=np.float32
+    )
+
+
+def standardised(scores: Floats) -> Floats:
+    """Return each column in standard deviations from its mean; a short recording keeps near the usual ones.
+
+    Cue words score faintly on a station that they don't know, but still stand out within its recording.
+    """
+    centred = scores - scores.sum(0) / (len(scores) + 5)
+    return centred / np.sqrt((np.sum(centred**2, axis=0) + 5) / (len(scores) + 20))
 
 
 def normalised(scores: Floats) -> Floats:

@@ -15,7 +15,6 @@ from sdsum_core.stories.segments import ADVERT, HEADLINES, LINK, STORY
 
 _NEAR, _DEEP = 65, 300  # amounts of speech from a segment's ends
 _BATCH = 1024
-_RATE = 0.12
 _DAMPING = 1.0  # keeps an n-gram that is seen once from taking a full step
 
 
@@ -26,22 +25,21 @@ class CueExamples:
 
     @classmethod
     def of(cls, programme: Programme, table_size: int) -> Self:
-        units = programme.units
-        found = ngrams_of(units, table_size)
-        opens, kinds, edges = programme.opens, programme.kinds, units.edges
-        segment, bounds = np.cumsum(opens), np.append(edges[:-1][opens], edges[-1])
-        said, to_come, is_story = (
-            edges[:-1] - bounds[segment - 1],
-            bounds[segment] - edges[1:],
-            kinds == STORY,
-        )
-        labels = [opens & is_story, np.append(opens[1:], True), (said < _NEAR) & is_story]
-        labels += [to_come < _NEAR, (said > _DEEP) & is_story]
-        labels += [kinds == kind for kind in (HEADLINES, ADVERT, LINK)]
-        ngrams = sparse.csr_array(
-            (found.values, found.slots, found.starts.astype(np.int32)), (len(opens), table_size)
-        )
-        return cls(ngrams, np.column_stack(labels).astype(np.float32))
+        found = ngrams_of(programme.units, table_size)
+        shape = len(programme.opens), table_size
+        ngrams = sparse.csr_array((found.values, found.slots, found.starts.astype(np.int32)), shape)
+        return cls(ngrams, cue_labels(programme))
+
+
+def cue_labels(programme: Programme) -> Floats:
+    """Return for each sentence whether each of `CUES` holds for it, as 0 or 1."""
+    opens, kinds, edges = programme.opens, programme.kinds, programme.units.edges
+    segment, bounds = np.cumsum(opens), np.append(edges[:-1][opens], edges[-1])
+    said, to_come, is_story = edges[:-1] - bounds[segment - 1], bounds[segment] - edges[1:], kinds == STORY
+    labels = [opens & is_story, np.append(opens[1:], True), (said < _NEAR) & is_story]
+    labels += [to_come < _NEAR, (said > _DEEP) & is_story]
+    labels += [kinds == kind for kind in (HEADLINES, ADVERT, LINK)]
+    return np.column_stack(labels).astype(np.float32)
 
 
 class CueLearner:
@@ -51,7 +49,7 @@ class CueLearner:
         self.weights = np.zeros((table_size, len(CUES)), np.float32)
         self.squares = np.full((table_size, len(CUES)), _DAMPING, np.float32)
 
-    def learn(self, examples: Sequence[CueExamples], passes: int) -> Self:
+    def learn(self, examples: Sequence[CueExamples], passes: int, rate: float = 0.12) -> Self:
         if not examples:
             return self
         ngrams = sparse.vstack([example.ngrams for example in examples], "csr")
@@ -72,7 +70,7 @@ class CueLearner:
                 weights = self.weights.take(used, axis=0)
                 gradient = batch.T @ (expit(batch @ weights + prior) - labels[rows])
                 self.squares[used] = squares = self.squares.take(used, axis=0) + gradient**2
-                self.weights[used] = weights - _RATE * gradient / np.sqrt(squares)
+                self.weights[used] = weights - rate * gradient / np.sqrt(squares)
         return self
 
     def cues(self) -> Cues:

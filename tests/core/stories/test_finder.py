@@ -86,10 +86,19 @@ def test_a_programmes_very_long_story_is_divided_but_a_lone_talk_is_not(is_frame
     assert [segment.first for segment in found] == firsts
 
 
-def test_the_chances_of_nearby_gaps_go_to_the_likeliest():
-    edges = np.array([0, 10, 20, 30, 200, 400, 410, 500])
-    chances = expit(pooled(logit([0.9, 0.1, 0.3, 0.2, 0.25, 0.2, 0.2]), edges))
-    assert chances[1:] == pytest.approx([0.1, 0.6, 0.2, 0.25, 0.4, 0.2])
+@pytest.mark.parametrize(
+    ("times", "chances", "expected"),
+    [
+        ([2, 4, 6, 40, 80, 82], [0.1, 0.3, 0.2, 0.25, 0.2, 0.1], [0.05, 0.6, 0.05, 0.25, 0.3, 0.05]),
+        ([20, 24, 28], [0.3, 0.1, 0.3], [0.05, 0.7, 0.05]),
+        ([20, 24, 28], [0.6, 0.1, 0.3], [0.7, 0.05, 0.3]),
+        ([20, 24], [0.8, 0.7], [0.8, 0.7]),
+    ],
+    ids=["to the likeliest", "to the gap between two", "to a likely gap", "not from a likely gap"],
+)
+def test_the_chances_of_nearby_gaps_are_pooled(times, chances, expected):
+    odds = pooled(logit([0.9, *chances]), np.array([0, *times]))
+    assert expit(odds[1:]) == pytest.approx(expected)
 
 
 def test_a_boundary_is_found_though_its_chance_is_divided_between_gaps():

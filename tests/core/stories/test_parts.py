@@ -8,10 +8,12 @@ import pytest
 
 from sdsum_core.arrays import offsets
 from sdsum_core.stories.cohesion import Cohesion
+from sdsum_core.stories.meanings import Meanings
 from sdsum_core.stories.network import DILATIONS, Network
 from sdsum_core.stories.search import LENGTH_STEPS, RunningOrder, best_cut, length_step
-from sdsum_core.stories.topics import Topics
+from sdsum_core.stories.topics import Topics, short_keys
 from sdsum_core.stories.units import Units
+from sdsum_core.stories.weights import standardised
 
 NO_TOPICS = Topics(
     np.zeros(1, np.uint32), np.zeros(1, np.uint8), np.zeros(1, np.uint16), np.zeros((1, 2), np.int8)
@@ -38,6 +40,19 @@ def test_terms_shared_across_a_gap_are_counted_as_sets_would_count_them():
         left, right = words[max(0, gap - 15) : gap], words[gap : gap + 15]
         share = len(set(left) & set(right)) / np.sqrt((len(left) + 1) * (len(right) + 1))
         assert measured[sentence, 0] == pytest.approx(4 * np.sqrt(share), abs=1e-5)
+
+
+def test_a_sentences_meaning_adds_up_its_known_terms():
+    keys = short_keys(Units.of(["sale", "优惠"]).terms[1])
+    order = np.argsort(keys)
+    meanings = Meanings(keys[order], np.array([[1.0, -2], [3, 0]])[order])
+    scores = meanings.scores(Units.of(["SALES, and more sales", "", "限时優惠", "nothing known"]))
+    assert scores == pytest.approx(np.array([[2 / 6**0.5, -4 / 6**0.5], [0, 0], [3 / 5**0.5, 0], [0, 0]]))
+
+
+def test_faint_cues_stand_out_as_strong_ones_do_in_a_long_recording():
+    strong = np.random.default_rng(0).normal(-1, 1, (5000, 2))
+    assert standardised(0.3 * strong + 1) == pytest.approx(standardised(strong), abs=0.03)
 
 
 @pytest.mark.parametrize("seed", range(5))

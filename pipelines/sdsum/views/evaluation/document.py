@@ -8,7 +8,7 @@ from typing import Any
 from sdsum.views.evaluation.problems import InputProblems
 from sdsum_core.evaluation.boundaries import BoundaryEvaluation
 from sdsum_core.evaluation.results import METRICS, Evaluation, Result
-from sdsum_core.stories.scores import TOLERANCE_S
+from sdsum_core.stories.segments import TOLERANCE_S
 
 FORMAT = 1
 

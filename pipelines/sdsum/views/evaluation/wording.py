@@ -9,7 +9,8 @@ from sdsum.views.evaluation.problems import InputProblems
 from sdsum_core.evaluation.boundaries import TEXTTILING, BoundaryEvaluation
 from sdsum_core.evaluation.results import Evaluation, Result
 from sdsum_core.scoring.comparison import Gain
-from sdsum_core.stories.scores import TOLERANCE_S, BoundaryScores
+from sdsum_core.stories.scores import BoundaryScores
+from sdsum_core.stories.segments import TOLERANCE_S
 
 # By kind of limit: the length that it bounds, that length's heading, and its format.
 _LENGTHS = {
