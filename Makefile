@@ -30,10 +30,11 @@ test: $(VENV)/has-test-tools
 test-services: $(VENV)/has-test-tools
 	$(RUN) pytest tests/services -m services --quiet
 
-builtin: $(VENV)/has-gensim
+# docs/training.md and docs/stories.md say what CORPORA and VECTORS hold.
+builtin: $(VENV)/has-test-tools
 	$(VENV)/bin/python benchmarks/train_builtin.py $(CORPORA)
 	$(VENV)/bin/python benchmarks/train_describing.py $(CORPORA)
-	$(VENV)/bin/python benchmarks/train_finder.py $(CORPORA)
+	$(VENV)/bin/python benchmarks/train_finder.py $(CORPORA) $(VECTORS)
 
 benchmark: $(VENV)/has-test-tools
 	$(VENV)/bin/python benchmarks/catalogue.py $(CORPORA)
