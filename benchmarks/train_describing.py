@@ -1,4 +1,4 @@
-"""Make the built-in word table and titler from the train splits, and score titles on the dev splits.
+"""Make the built-in word table and the scorers of titles from the train splits, and report their ROUGE.
 
 python benchmarks/train_describing.py CORPORA [--report-only]
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from describing.counting import SEGMENTER, Running, with_title_chances, word_table
+from sklearn.linear_model import Ridge
 from yardstick import score as yardstick
 
 from sdsum.input.archive import read_stories
@@ -21,6 +22,7 @@ from sdsum_core.batch import Batch, in_parts
 from sdsum_core.describing.candidates import Candidates, candidates
 from sdsum_core.describing.opening import Opening
 from sdsum_core.describing.title_features import edge_rows, features
+from sdsum_core.describing.titles import Weights
 from sdsum_core.describing.word_table import FOLDER, KnownBatch, WordTable
 from sdsum_core.inputs import Stories
 from sdsum_core.ranking.min_risk import network
@@ -31,7 +33,7 @@ from sdsum_core.text.script import HAN
 
 STEPS = 12_000
 EDGE_PRIOR = 20  # candidates, with which a word's mean gain is drawn towards 0
-RADIO_COPIES = 10  # the few spoken English stories weigh this much more than the written ones
+RIDGE = 0.1  # on standardised features
 
 
 @cache
@@ -71,7 +73,9 @@ def running_text(corpora: Path) -> Iterator[list[str]]:
             yield [" ".join(re.findall(r"(?m)^(?!\d+$|.*-->).+", path.read_text(encoding="utf-8")))]
 
 
-def judged(batch: Batch, table: WordTable) -> tuple[Opening, Candidates, np.ndarray]:
+def judged(
+    batch: Batch, table: WordTable, rouge_1_share: float = 0.1
+) -> tuple[Opening, Candidates, np.ndarray]:
     """Return the candidates, and by how much each one's ROUGE passes its story's mean."""
     opening = Opening(KnownBatch.of(batch, table))
     offered = candidates(opening)
@@ -82,8 +86,12 @@ def judged(batch: Batch, table: WordTable) -> tuple[Opening, Candidates, np.ndar
     wanted = ReferenceTerms.of(Texts(theirs.keys, theirs.starts), np.arange(len(stories) + 1))
     rouge = wanted.scores(Texts(own.keys, own.starts))
     # ROUGE-1 is mixed in because a short English title often shares no pair of words with its story.
-    gain = rouge[:, [ROUGE_COLUMNS.index("rouge_1_f"), ROUGE_COLUMNS.index("rouge_2_f")]] @ [0.1, 0.9]
-    return opening, offered, gain - np.bincount(stories, gain)[stories] / np.bincount(stories)[stories]
+    rouge_1, rouge_2 = (rouge[:, ROUGE_COLUMNS.index(name)] for name in ("rouge_1_f", "rouge_2_f"))
+    return opening, offered, above_mean(rouge_1_share * rouge_1 + (1 - rouge_1_share) * rouge_2, stories)
+
+
+def above_mean(values: np.ndarray, stories: np.ndarray) -> np.ndarray:
+    return values - np.bincount(stories, values)[stories] / np.bincount(stories)[stories]
 
 
 def with_edge_gains(table: WordTable, stories: list[Stories]) -> WordTable:
@@ -106,21 +114,36 @@ def train_titler(table: WordTable, stories: list[Stories]) -> network.Network:
     return network.fit(np.concatenate(inputs), lambda outputs, rows: outputs - wanted[rows], 1, STEPS, None)
 
 
+def train_english(table: WordTable, stories: Stories) -> Weights:
+    """Return the ridge regression of the differences between a story's candidates."""
+    inputs, gains = [], []
+    for batch in batches(stories):
+        opening, offered, own_gains = judged(batch, table, rouge_1_share=0.5)
+        inputs.append(np.transpose([above_mean(row, offered.story) for row in features(opening, offered)]))
+        gains.append(own_gains)
+    differences = np.concatenate(inputs)
+    spreads = differences.std(axis=0).clip(0.01)
+    ridge = Ridge(RIDGE * len(differences), fit_intercept=False).fit(
+        differences / spreads, np.concatenate(gains)
+    )
+    return Weights((ridge.coef_ / spreads).astype(np.float32))
+
+
 def train(corpora: Path) -> Model:
-    tv, news, radio = (titled(corpora, name, "train") for name in ("tv-zh", "news-en", "radio-en-asr"))
-    # The network must not see the stories that the table was counted in, or it would trust it too much.
+    tv, news = (titled(corpora, name, "train") for name in ("tv-zh", "news-en"))
+    # The scorers must not see the stories that the table was counted in, or they would trust it too much.
     counted, fitted = ([every(tv, 2, first), every(news, 2, first)] for first in (0, 1))
     table = with_title_chances(word_table(Running.of(running_text(corpora))), batches(*counted))
     table = with_edge_gains(table, counted)
-    titler = train_titler(table, [*fitted, *[radio] * RADIO_COPIES])
-    return Model.empty().with_parts({"words": table, "titler": titler})
+    scorers = {"titler": train_titler(table, fitted), "english": train_english(table, fitted[1])}
+    return Model.empty().with_parts({"words": table, **scorers})
 
 
 def report(corpora: Path) -> None:
     cut_to_length = re.compile(rf"(?:[^{HAN}]*[{HAN}]){{1,40}}|(?:\s*\S+){{0,14}}")
-    print("| ROUGE-2 F1 on dev | stories | first sentence, cut to length | title |\n|---|---|---|---|")
-    for name in ("tv-zh", "radio-en-asr", "news-en"):
-        stories = titled(corpora, name, "dev")
+    print("| ROUGE-2 F1 | stories | first sentence, cut to length | title |\n|---|---|---|---|")
+    for name in ("tv-zh/dev", "radio-en-asr/dev", "radio-en-asr/train", "news-en/dev"):
+        stories = titled(corpora, *name.split("/"))
         firsts = [cut_to_length.match(stories.texts[first])[0] for first in stories.starts[:-1]]
         made = Summarizer().titles(stories)
         print(

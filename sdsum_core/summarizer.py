@@ -10,6 +10,7 @@ import numpy as np
 from sdsum_core.arrays import offsets, sums
 from sdsum_core.batch import Batch, in_parts
 from sdsum_core.describing.keywords import keywords
+from sdsum_core.describing.opening import Opening
 from sdsum_core.describing.titles import titles
 from sdsum_core.describing.word_table import KnownBatch
 from sdsum_core.inputs import Reference, Sentence, Stories
@@ -93,7 +94,7 @@ class Summarizer:
     def titles(self, stories: Stories) -> list[str]:
         """Return the titles that `summarize_stories` would give, without choosing any sentences."""
         batches = (Batch.of(part, self.model.segmenter) for _, part in in_parts(stories))
-        return [title for batch in batches for title in titles(KnownBatch.of(batch))]
+        return [title for batch in batches for title in titles(Opening(KnownBatch.of(batch))).texts]
 
     def _summarize(self, stories: Stories) -> Summaries:
         model = self.model
@@ -108,15 +109,16 @@ class Summarizer:
             rouge = Scorer.of(batch, self.settings.rouge_unit, model.segmenter).score(chosen)
             trained_on = model.part("seen", Seen).holds(batch) & ~np.isnan(rouge[:, 0])
         texts = [batch.stories.texts[row] for row in rows.tolist()]
-        known = KnownBatch.of(batch)
+        opening = Opening(KnownBatch.of(batch))
+        titled = titles(opening)
         return Summaries(
             starts=starts,
             rows=batch.source_rows[rows],
             scores=scores[rows].astype(float),
             sentence_texts=texts,
             texts=[join_sentences(texts[begin:end]) for begin, end in pairwise(starts.tolist())],
-            titles=titles(known),
-            keywords=keywords(known, model.part("tfidf", Vocabulary), rows),
+            titles=titled.texts,
+            keywords=keywords(opening, model.part("tfidf", Vocabulary), rows, titled.terms),
             flags=batch.flags,
             word_counts=batch.word_counts,
             summary_word_counts=sums(batch.words.lengths[rows], starts).astype(np.int64),

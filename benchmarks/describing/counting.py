@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import distribution
 
 import numpy as np
 import rjieba
@@ -11,7 +13,7 @@ from sdsum_core.batch import Batch
 from sdsum_core.describing import word_table as traits
 from sdsum_core.describing.opening import Opening
 from sdsum_core.describing.word_table import Kind, KnownBatch, WordTable
-from sdsum_core.text.folding import encoded
+from sdsum_core.text.folding import encoded, fold
 from sdsum_core.text.index import KeyIndex, short_keys
 from sdsum_core.text.script import COMMON_HAN
 from sdsum_core.text.segmenting import Segmenter
@@ -26,6 +28,22 @@ PRIOR = 8  # occurrences, with which a rate is drawn towards that of the word's 
 KIND_OF_TAG = dict.fromkeys(["nr", "ns", "nt", "nz", "j"], Kind.NAME)
 KIND_OF_TAG |= dict.fromkeys(["n", "vn", "an", "b", "l", "s", "g", "eng"], Kind.NOUN)
 KIND_OF_TAG |= dict.fromkeys(["v", "a", "i", "z"], Kind.VERB)
+FUNCTION_TAGS = {"c", "d", "e", "m", "mq", "r", "t", "y"}  # conjunctions, adverbs, amounts, pronouns, times
+FILLER_ENDINGS = ("来说", "来讲", "来看", "说来", "而言", "地说", "言之")
+
+
+@cache
+def function_words() -> str:
+    """Return the listed ones, and those of jieba's dictionary, since written news lacks many of speech's."""
+    entries = map(
+        str.split, distribution("jieba").locate_file("jieba/dict.txt").read_text("utf-8").splitlines()
+    )
+    words = [
+        word
+        for word, _, tag in entries
+        if (tag in FUNCTION_TAGS or word.endswith(FILLER_ENDINGS)) and word[0] not in word_lists.NUMERALS
+    ]
+    return " ".join([word_lists.FUNCTION_WORDS, *(word for word in words if fold(word) == word)])
 
 
 @dataclass(frozen=True)
@@ -56,7 +74,7 @@ class Running:
             telling = np.roll(adjacent, 1) & (0.03 < upper.mean() < 0.5)
             columns.append((words.keys, adjacent, closes, np.where(telling, upper, np.nan).astype("f2")))
         every_key, *others = map(np.concatenate, zip(*columns, strict=True))
-        for word in " ".join(word_lists.BY_TRAIT.values()).split() + word_lists.FUNCTION_WORDS.split():
+        for word in " ".join([*word_lists.BY_TRAIT.values(), function_words()]).split():
             spelling_of[int(keys_of([word])[0])] = word
         keys = np.array(sorted(spelling_of), np.uint64)
         spellings = [spelling_of[key] for key in keys.tolist()]
@@ -79,8 +97,9 @@ def word_table(running: Running) -> WordTable:
     kinds, finite = _english_kinds(running)
     kinds[han] = [_chinese_kind(word) for word in np.array(running.spellings, object)[han]]
     bits = np.where(han, kinds == Kind.VERB, finite) * traits.FINITE
-    listed = running.among(word_lists.FUNCTION_WORDS)
+    listed = running.among(function_words())
     kinds[listed] = Kind.FUNCTION
+    bits[listed & ~han] = 0  # "he also" makes a verb of an adverb
     kinds[running.among(word_lists.PARTICLES)] = Kind.PARTICLE
     for trait, words in word_lists.BY_TRAIT.items():
         bits[running.among(words)] |= trait

@@ -40,23 +40,33 @@ FUNCTION_WORDS = f"""
     knows think thinks mean means want wants make makes made take takes see yes yeah yep okay ok oh ah
     uh um er mm hmm huh gonna wanna right sure please thanks thank hello hi goodbye welcome first second
     third fourth fifth last next ago today tonight tomorrow yesterday morning afternoon evening night
-    day days week weeks month months year years hour hours minute minutes two three four five six seven
-    eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty
-    thirty forty fifty sixty seventy eighty ninety zero hundred thousand million billion half hundreds
-    thousands millions billions dozen dozens cent percent correspondent podcast reports monday tuesday
-    wednesday thursday friday saturday sunday january february march april june july august september
-    october november december
+    day days week weeks month months year years decade decades century centuries hour hours minute
+    minutes two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety zero hundred
+    thousand million billion half hundreds thousands millions billions dozen dozens cent percent
+    correspondent podcast reports monday tuesday wednesday thursday friday saturday sunday january
+    february march april june july august september october november december sixth seventh eighth ninth
+    tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth
+    twentieth thirtieth trillion trillions nought quarter quarters twice couple kinda sorta gotta anyway
+    anyhow pretty alright whatever stuff
     大家 大家好 早上好 晚上好 晚安 早安 再见 听众 观众 各位 收听 收看 欢迎 接下来 晚间新闻 谢谢 记者
     报道 报导 本台 消息 我们 你们 他们 她们 它们 咱们 自己 这个 那个 这些 那些 这样 那样 这种 那种 这么
     那么 什么 怎么 一些 一下 其实 就是 就是说 也就是说 换句话说 然后 所以 因为 但是 如果 的话 还是 觉得
     可能 比较 当然 刚才 里面 东西 时候 反正 基本上 实际上 事实上 说实话 老实说 总而言之 总的来说 比如说
     比方说 怎么说 对不对 是不是 有没有 差不多 一般来说 大概 好像 知道 看到 表示 指出 认为 强调 进行 没有
     可以 应该 需要 包括 方面 有关 相关 情况 事情 部分 当地 时间 一样 来说 来讲 等等 左右 百分点 百分之
-    千分之 个百分点 礼拜 万元 亿元 万人 万吨 亿美元 万美元 同比 进一步
+    千分之 个百分点 礼拜 万元 亿元 万人 万吨 亿美元 万美元 同比 进一步 说白了 说真的 说真 说到底 说穿了
+    坦白说 坦白讲 老实 老实讲 样子 这样子 那样子 无论如何 不管怎样 不管怎么样 不管怎么说 大体上 大致上
+    总体 总体上 整体上 原则上 本质上 理论上 一般来讲 简单说 简而言之 换言之 换句话讲 也就是 其实是
+    就这样 是吧 对吧 好吧 好的 那就是 怎么样 怎么讲 想想看 有时候 当中 月份 点半 人次 礼拜一 礼拜二
+    礼拜三 礼拜四 礼拜五 礼拜六 礼拜天
 """
 
 BY_TRAIT = {
-    traits.FINITE: f"{_AUXILIARIES} say says said 是 有 将 为",
+    traits.FINITE: f"""
+        {_AUXILIARIES} cannot say says said tell tells told make makes made take takes come comes came
+        go goes went get gets got know knows think thinks mean means want wants 是 有 将 为
+    """,
     traits.LEAD_IN: """
         a an the and but so now well then meanwhile however where also finally right okay alright first next
         oh uh um yeah yes
@@ -73,9 +83,16 @@ BY_TRAIT = {
         {_ARTICLES} {_PREPOSITIONS} {_SUBORDINATORS} {_AUXILIARIES} and or but nor be been being i he she we
         they s say says said very including during amid
         的 在 和 与 及 或 把 被 对 从 向 将 是 为 以 由 而 但 并 也 就 说 称 表示 指出 认为 强调 显示 提出
-        中 上 下 时 后 前 期间 以来 之际 之后 以后 之前 之外 邀请 方面
+        中 上 下 时 后 前 期间 以来 之际 之后 以后 之前 之外 邀请 方面 换句话说 也就是说 比如说
     """,
-    traits.REPORTS: "say says said saying suggest suggests believe believes warns insists",
+    traits.REPORTS: "say says said saying suggest suggests believe believes warns warned insists",
+    traits.CONFIRMS: """
+        announced announces confirmed confirms admitted admits revealed reveals found finds shown shows ruled
+        concluded discovered emerged
+    """,
+    traits.NEWS_TENSE: "has have will",
+    traits.OPENS_CLAUSE: "after because as when where while since although though but so",
+    traits.ARTICLE: "a an the my your his its our their",
     traits.SUBORDINATES: _SUBORDINATORS,
     traits.ROLE: """
         主席 国家主席 军委主席 总理 副总理 总书记 书记 委员长 副委员长 常委 国务委员 总统 首相 部长 外长
@@ -91,7 +108,10 @@ BY_TRAIT = {
         after because while although though despite amid following but when where which who whose according
         including saying during since until unless before
     """,
-    2 << traits.CUT_SHIFT: "in on at over for with from by as against near across without under through",
+    2 << traits.CUT_SHIFT: """
+        in on at over for with from by as against near across without under through today tonight yesterday
+        earlier later last
+    """,
     1 << traits.CUT_SHIFT: "and or to that about into if",
 }
 

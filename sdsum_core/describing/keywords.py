@@ -13,8 +13,9 @@ from sdsum_core.arrays import Bools, Floats, Ints, following, spans
 from sdsum_core.batch import Batch
 from sdsum_core.compiled import compiled
 from sdsum_core.describing import word_table as traits
+from sdsum_core.describing.opening import Opening, are_listed
 from sdsum_core.describing.phrases import ALWAYS, IF_LIKELY, Text, grow_phrases
-from sdsum_core.describing.word_table import Kind, KnownBatch, WordTable
+from sdsum_core.describing.word_table import Kind, WordTable
 from sdsum_core.text.folding import encoded, is_one_of
 from sdsum_core.text.script import COMMON_HAN
 from sdsum_core.text.tokens import pair_keys
@@ -23,21 +24,30 @@ from sdsum_core.vectors.tfidf import Vocabulary
 MAX_KEYWORDS = 10
 _SEEDS = 14  # some grow into the same phrase
 _LONGEST_NAME = 4  # words
+_OFTEN = 3  # times that a story says a word
 _COMMON = 1.0  # the IDF of a word in over a third of all stories
 _RARE = 7.0  # and of one that is likely misheard
 _WEIGHT_OF_KIND = np.array([0, 0, 0.3, 1, 1.2, 0.9])
+_IN_TITLE = np.array([1, 1, 1, 1.5, 3, 3])  # by kind
+_BEFORE_NAME = "storm hurricane typhoon cyclone mount lake cape saint fort"
+_AFTER_NAME = (
+    "hospital university college airport stadium museum street road avenue square valley river bay island "
+    "harbour bridge park county"
+)
 
-_HAN, _NUMERAL, _COUNTED, _FOREIGN, _HYPHEN, _SPACE, _DIGIT, _PARTICLE = (1 << bit for bit in range(8))
+_HAN, _NUMERAL, _COUNTED, _FOREIGN, _HYPHEN, _SPACE, _DIGIT, _PARTICLE, _PLACE = (
+    1 << bit for bit in range(9)
+)
 
 
 @cache
 def _character_traits() -> Ints:
-    found = np.zeros(0x110000, np.uint8)
+    found = np.zeros(0x110000, np.uint16)
     found[COMMON_HAN.start : COMMON_HAN.stop] = _HAN
     for trait, characters in [
         (_DIGIT, "0123456789"),
         (_NUMERAL, "0123456789零〇一二两三四五六七八九十百千万亿几第点"),
-        (_COUNTED, "分之号年月日天个成时届次名位岁多余倍公"),
+        (_COUNTED, "分之号年月日天个成时届次名位岁多余倍公块毛元斤吨米家条件周场起例辆份种"),
         # Chinese spells foreign names with these, and segmenters cut such names apart.
         (
             _FOREIGN,
@@ -45,6 +55,7 @@ def _character_traits() -> Ints:
             "奎拉莱兰朗劳勒雷蕾里利莉丽列林琳卢鲁伦罗洛玛马迈麦曼梅蒙米姆莫默穆纳娜奈内尼妮涅纽努诺欧帕潘佩蓬皮珀普齐奇乔切"
             "萨塞赛桑瑟森沙莎什施舒斯丝苏索塔泰坦汤特图托瓦娃威韦维温沃乌西希锡谢辛逊雅亚耶伊尤泽扎詹兹佐",
         ),
+        (_PLACE, "村镇县市省州岛湾"),
         (_HYPHEN, "-‐·•‧・&"),
         (_SPACE, " "),
         (_PARTICLE, "的了是在与及也都就被把对从到说称将已以至该不有"),
@@ -53,9 +64,11 @@ def _character_traits() -> Ints:
     return found
 
 
-def keywords(known: KnownBatch, vocabulary: Vocabulary, chosen_rows: Ints) -> list[list[str]]:
+def keywords(
+    opening: Opening, vocabulary: Vocabulary, chosen_rows: Ints, title_terms: Ints
+) -> list[list[str]]:
     """Return each story's keywords, best first."""
-    batch, table, term_rows = known
+    batch, table, term_rows = opening.known
     terms, words = batch.terms, batch.words
     begins, ends = words.begins.take(terms.first_token), words.ends.take(terms.first_token)
     initials = batch.folded.codes.take(begins)
@@ -64,6 +77,8 @@ def keywords(known: KnownBatch, vocabulary: Vocabulary, chosen_rows: Ints) -> li
     is_number = (first & _NUMERAL > 0) & (single | (second & (_NUMERAL | _COUNTED) > 0)) | (
         first & _DIGIT > 0
     )
+    rough = np.flatnonzero(second & _NUMERAL > 0)
+    is_number[rough] |= is_one_of(initials[rough], "上近数好初约")  # 上千人
     kinds[is_number & (kinds != Kind.NAME)] = Kind.FUNCTION
     kinds[is_one_of(initials, "今昨")] = Kind.FUNCTION  # 今天下午
     # A segmenter that meets a name it does not know may take a particle for a part of it.
@@ -73,8 +88,12 @@ def keywords(known: KnownBatch, vocabulary: Vocabulary, chosen_rows: Ints) -> li
     idf = vocabulary.idf_of(terms.keys)
     weights = np.minimum(idf, _RARE) * _WEIGHT_OF_KIND.take(kinds * ((idf > _COMMON) & ~single))
     weights[guessed[terms.counts[guessed] == 1]] *= 0.3
-    # Search reads the summary too, so keywords that it lacks find more.
-    weights[terms.of_token[spans(words.starts, chosen_rows)[1]]] *= 0.5
+    # Search reads the summary too, so keywords that it lacks find more. The subject belongs in both.
+    summarised = terms.of_token[spans(words.starts, chosen_rows)[1]]
+    weights[summarised[terms.counts[summarised] < _OFTEN]] *= 0.5
+    weights[title_terms] *= _IN_TITLE.take(kinds[title_terms])
+    talked = opening.terms[opening.is_studio_talk]  # such as the reporter's name
+    weights[talked[terms.counts[talked] < _OFTEN]] *= 0.1
     seed_starts, seeds = _best(weights, terms.starts, terms.counts, terms.first_token)
 
     text = _text(batch, table, term_rows, kinds, single, first & _HAN > 0)
@@ -82,6 +101,11 @@ def keywords(known: KnownBatch, vocabulary: Vocabulary, chosen_rows: Ints) -> li
     places = np.flatnonzero(_traits_at(batch, phrase_ends - 1) & _PARTICLE)
     last_terms = terms.of_token[np.searchsorted(words.ends, phrase_ends[places].astype(np.int32))]
     phrase_ends[places] -= kinds[last_terms] == Kind.UNKNOWN
+    # 米 belongs to the number in 二百米蛙泳.
+    measures = (_traits_at(batch, phrase_begins) & _COUNTED > 0) & (phrase_ends - phrase_begins > 2)
+    places = np.flatnonzero(measures & (_traits_at(batch, phrase_begins - 1) & _NUMERAL > 0))
+    first_terms = terms.of_token[np.searchsorted(words.begins, phrase_begins[places].astype(np.int32))]
+    phrase_begins[places] += single[first_terms]
     spelled = batch.folded.as_written(phrase_begins, phrase_ends)
     return [spelled[begin:end] for begin, end in pairwise(starts.tolist())]
 
@@ -106,14 +130,13 @@ def _text(batch: Batch, table: WordTable, rows: Ints, kinds: Ints, single: Bools
     linked = _names_of_several_words(batch, spaced & name & next_name) | ((gaps == 1) & (after == _HYPHEN))
     linked |= (gaps == 0) & ((~han & ~next_han) | (surname & next_name))
 
-    places = np.flatnonzero((gaps == 1) & single & ~han & next_name)  # O'Brien
-    linked[places] |= is_one_of(batch.folded.codes[words.ends[places]], "'’")
-    places = np.flatnonzero((gaps == 0) & ~han & (after & _COUNTED > 0) & ~following(single))  # 3号线
-    linked[places] |= batch.folded.codes[words.ends[places]] == ord("号")
-    piece = single | (kinds == Kind.UNKNOWN)
-    places = np.flatnonzero((gaps == 0) & (after & _FOREIGN > 0) & (piece | following(piece)))
-    places = places[(name | single)[places] & (name | single)[places + 1]]
-    linked[places] |= _traits_at(batch, words.ends[places] - 1) & _FOREIGN > 0
+    places = np.flatnonzero((gaps == 1) & ~han & next_name)  # Storm Ilsa, O'Brien
+    linked[places] |= spaced[places] & are_listed(words.keys[places], _BEFORE_NAME)
+    linked[places] |= single[places] & is_one_of(batch.folded.codes[words.ends[places]], "'’")
+    places = np.flatnonzero(spaced[:-1] & (kinds[:-1] == Kind.UNKNOWN))  # Saltby Bay
+    linked[places] |= are_listed(words.keys[places + 1], _AFTER_NAME)
+    if han.any():
+        linked[_pieces_of_chinese_names(batch, kinds, single, han, gaps == 0, after)] = True
     places = np.flatnonzero(
         adjacent & (packed & traits.OPENS_PAIR > 0) & following(packed & traits.ENDS_PAIR > 0)
     )
@@ -127,6 +150,21 @@ def _text(batch: Batch, table: WordTable, rows: Ints, kinds: Ints, single: Bools
     return Text(
         batch.folded.codes, story_starts, words.begins, words.ends, han, name, joins, adjacent, linked
     )
+
+
+def _pieces_of_chinese_names(
+    batch: Batch, kinds: Ints, single: Bools, han: Bools, touching: Bools, after: Ints
+) -> Ints:
+    """Return the words that make one name with the next. `after` has the next character's traits."""
+    codes, ends, name = batch.folded.codes, batch.words.ends, kinds >= Kind.NAME
+    next_single = following(single)
+    lines = np.flatnonzero(touching & ~han & (after & _COUNTED > 0) & ~next_single)  # 3号线
+    lines = lines[codes[ends[lines]] == ord("号")]
+    places = np.flatnonzero(touching & name & next_single & (after & _PLACE > 0))  # 白沙村
+    piece = single | (kinds == Kind.UNKNOWN)
+    foreign = np.flatnonzero(touching & (after & _FOREIGN > 0) & (piece | following(piece)))  # 布林肯
+    foreign = foreign[(name | single)[foreign] & (name | single)[foreign + 1]]
+    return np.concatenate([lines, places, foreign[_traits_at(batch, ends[foreign] - 1) & _FOREIGN > 0]])
 
 
 def _names_of_several_words(batch: Batch, linked: Bools) -> Bools:

@@ -15,6 +15,7 @@ from sdsum_core.compiled import compiled, int64
 NEVER, IF_LIKELY, ALWAYS = range(3)  # IF_LIKELY: if the phrase is a name, or is said three times
 
 _LONGEST, _LONGEST_HAN = 40, 12  # characters
+_ENDING, _LEAST_STEM = 2, 4  # letters
 _SLOTS = 1 << 13
 
 
@@ -74,7 +75,7 @@ def _grow_all(
 
             # How many characters on each side do all its occurrences share?
             times, left, right, at = 0, min(longest, begins[first] - begins[low]), longest, head
-            while at >= begins[low]:
+            while at >= begins[low] and left + right > 0:
                 if _shared(codes, at, begin, 1, size) == size:
                     times += 1
                     left = _shared(codes, at - 1, begin - 1, -1, left)
@@ -110,10 +111,14 @@ def _grow_all(
                 at = earlier[at]
 
             begin, size, is_new = begins[first], ends[last] - begins[first], True
+            least_stem = size + 1 if han[seed] else max(size - _ENDING, _LEAST_STEM)
             for other in range(starts[story], count):
                 its_begin, its_end = found_begins[other], found_ends[other]
                 for place in range(its_begin, its_end - size + 1):
                     is_new &= codes[place] != codes[begin] or _shared(codes, place, begin, 1, size) < size
+                # "gangs" adds nothing to "gang", nor "Kenyan" to "Kenya".
+                if least_stem <= its_end - its_begin < size and codes[its_begin] == codes[begin]:
+                    is_new &= _shared(codes, begin, its_begin, 1, size) < its_end - its_begin
                 # The 中到 of 沈国|中到 begins within a name that was found before.
                 is_new &= _shared(codes, begin, its_end - 1, -1, its_end - its_begin) < its_end - its_begin
             found_begins[count], found_ends[count] = begin, begin + size

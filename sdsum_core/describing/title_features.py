@@ -1,4 +1,4 @@
-"""What the titler's network knows of a candidate. The built-in weights go by the order of the features."""
+"""What the scorers of titles know of a candidate. The built-in weights go by the order of the features."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from sdsum_core.arrays import Bools, Floats, Ints
 from sdsum_core.compiled import compiled
 from sdsum_core.describing.candidates import MOST_UNITS, MOST_WORDS, Candidates
 from sdsum_core.describing.opening import Opening
-from sdsum_core.describing.word_table import Kind
+from sdsum_core.describing.word_table import NEWS_TENSE, Kind
 
 _TYPICAL = 12  # units of a headline
 _LOGS = np.round(4 * np.log(np.maximum(np.arange(32), 1))).astype(np.int64)
-_AMOUNTS = 12
+_AMOUNTS = 14
 
 
 def features(opening: Opening, offered: Candidates) -> Floats:
@@ -21,9 +21,12 @@ def features(opening: Opening, offered: Candidates) -> Floats:
     begin, end = running.take(first, axis=0), running.take(last + 1, axis=0)
     inside = (end - begin).T.astype(np.float32, order="C")
     size, chance, recurring, new, pairs, compounds, recurring_compounds = inside[:7]
-    nouns, names, unlikely, function_words, clauses = inside[7:]
-    before = (begin - running.take(opening.starts[sentence], axis=0))[:, :2].T.astype(np.float32, order="C")
-    after = (running.take(opening.starts[sentence + 1], axis=0) - end)[:, :2].T.astype(np.float32, order="C")
+    nouns, names, unlikely, function_words, clauses, news_verbs = inside[7:-1]
+    story = batch.story[opening.rows]
+    story_starts = running[opening.starts[np.searchsorted(story, story)], -1]
+    at_sentences = running[opening.starts, :2].T
+    before = (begin[:, :2].T - at_sentences.take(sentence, axis=1)).astype(np.float32, order="C")
+    after = (at_sentences.take(sentence + 1, axis=1) - end[:, :2].T).astype(np.float32, order="C")
     edges, padded, place = edge_rows(opening, offered), size + _TYPICAL, opening.places[sentence]
     return np.array(
         [
@@ -55,6 +58,8 @@ def features(opening: Opening, offered: Candidates) -> Floats:
             chinese,
             *(gains.take(rows) / np.float32(20) for gains, rows in zip(table.edge_gains, edges, strict=True)),
             first == opening.starts[sentence],
+            np.log1p((begin[:, -1] - story_starts[sentence]).astype(np.float32) / 10),
+            np.minimum(news_verbs, 1),
         ],
         np.float32,
     )
@@ -74,11 +79,9 @@ def _running_totals(opening: Opening) -> Ints:
     sizes = np.where(opening.chinese, np.minimum(opening.ends - opening.begins, 4), 2)
     chances = opening.table.title_chance.take(opening.table_rows)
     recurrence = _LOGS.take(terms.counts.take(opening.terms), mode="clip")
-    is_new = terms.first_token.take(opening.terms) == opening.words
     totals = np.zeros((len(opening) + 1, _AMOUNTS), np.int32)  # they may wrap around, and still subtract
-    _add_up(
-        totals, sizes, chances, recurrence, is_new, opening.kinds, opening.starts_clause, opening.ends_clause
-    )
+    marks = opening.starts_clause, opening.ends_clause, opening.is_studio_talk
+    _add_up(totals, sizes, chances, recurrence, opening.is_new, opening.kinds, opening.traits, *marks)
     return totals
 
 
@@ -90,8 +93,10 @@ def _add_up(
     recurrence: Ints,
     is_new: Bools,
     kinds: Ints,
+    traits: Ints,
     starts_clause: Bools,
     ends_clause: Bools,
+    is_studio_talk: Bools,
 ) -> None:
     for word in range(len(sizes)):
         size, chance, follows = np.int64(sizes[word]), np.int64(chances[word]), not starts_clause[word]
@@ -110,6 +115,8 @@ def _add_up(
             np.int64(chance < 10),
             np.int64(kinds[word] <= Kind.FUNCTION),
             np.int64(ends_clause[word]),
+            np.int64(traits[word] & NEWS_TENSE > 0),
+            np.int64(not is_studio_talk[word]),
         )
         for column in range(_AMOUNTS):
             totals[word + 1, column] = totals[word, column] + amounts[column]

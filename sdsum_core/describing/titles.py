@@ -1,13 +1,17 @@
 """A title for each story: the stretch of its opening that is most like a headline and reads well."""
 
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
 import numpy as np
 
-from sdsum_core.arrays import Floats, Ints
+from sdsum_core.arrays import Floats, Ints, offsets, owners
 from sdsum_core.describing import opening as marks
-from sdsum_core.describing.candidates import candidates
+from sdsum_core.describing.candidates import Candidates, candidates
 from sdsum_core.describing.opening import Opening, mark_kinds
 from sdsum_core.describing.title_features import features
-from sdsum_core.describing.word_table import KnownBatch, builtin_parts
+from sdsum_core.describing.word_table import builtin_parts
 from sdsum_core.ranking.min_risk.network import Network
 from sdsum_core.text.folding import is_one_of
 from sdsum_core.text.script import COMMON_HAN
@@ -16,19 +20,45 @@ _MOST_CHARS = 200  # which only a "word" such as a long address can pass
 _OPENERS, _CLOSERS = '"“「『《（(【', '"”」』》）)】'
 
 
-def titles(known: KnownBatch) -> list[str]:
-    """Return each story's title, or "" for one without speech."""
-    found = [""] * len(known.batch)
-    if not len(known.batch.story):
-        return found
-    opening = Opening(known)
-    offered = candidates(opening)
-    scores = builtin_parts().part("titler", Network)(features(opening, offered))[0] - offered.penalties
-    best = _best_of_each(scores, offered.story)
-    spelled = _spelled(opening, offered.first[best], offered.last[best])
-    for story, title in zip(offered.story[best].tolist(), spelled, strict=True):
+@dataclass(frozen=True)
+class Weights:
+    """A linear scorer for English. From written news it carries over to speech better than a network."""
+
+    of_features: Floats
+
+    def __call__(self, inputs: Floats) -> Floats:
+        # Row by row, so that a sum is rounded alike in any batch.
+        return reduce(np.add, self.of_features[:, None] * inputs)
+
+
+class Titles(NamedTuple):
+    texts: list[str]  # "" for a story with no speech, or none but greetings and hand-overs
+    terms: Ints  # of all their words
+
+
+def titles(opening: Opening) -> Titles:
+    found = [""] * len(opening.batch)
+    if not len(opening) or not len((offered := candidates(opening)).story):
+        return Titles(found, np.zeros(0, np.int64))
+    best = _best_of_each(_likeness(opening, offered) - offered.penalties, offered.story)
+    first, last = offered.first[best], offered.last[best]
+    for story, title in zip(offered.story[best].tolist(), _spelled(opening, first, last), strict=True):
         found[story] = title
-    return found
+    bounds = offsets(last - first + 1)
+    return Titles(found, opening.terms[np.arange(bounds[-1]) + (first - bounds[:-1])[owners(bounds)]])
+
+
+def _likeness(opening: Opening, offered: Candidates) -> Floats:
+    """Return how like a headline each candidate is, in points of ROUGE above others of its story."""
+    inputs, parts = features(opening, offered), builtin_parts()
+    stories = opening.batch.story[opening.rows]
+    votes = np.diff(opening.starts) * np.where(opening.chinese[opening.starts[:-1]], 1, -1)
+    chinese = (np.bincount(stories, votes) > 0)[offered.story]  # by most of the story's opening
+    if not chinese.any():
+        return parts.part("english", Weights)(inputs)
+    scores = parts.part("titler", Network)(inputs)[0]
+    scores[~chinese] = parts.part("english", Weights)(inputs[:, ~chinese])
+    return scores
 
 
 def _best_of_each(scores: Floats, groups: Ints) -> Ints:

@@ -35,6 +35,10 @@ OPENS_PAIR, ENDS_PAIR = 128, 256
 REPORTS = 512  # "says": a clause with a verb of its own must follow
 # An English title may stop before "after", less well before "in", and at a pinch before "and".
 CUT_SHIFT = 10  # the two bits from here hold 3, 2 or 1 for those, and 0 for other words
+CONFIRMS = 4096  # "announced": what follows "that" is a fact, which a title may give alone
+NEWS_TENSE = 8192  # "has", "will": English tells news with these, and its background in the past tense
+OPENS_CLAUSE = 16384  # "because", "but": what follows may be a statement that stands by itself
+ARTICLE = 32768  # "the", "its": a noun follows
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class WordTable:
 
 @cache
 def builtin_parts() -> Model:
-    """Return the folder's parts: the table, "words", and the network that scores titles, "titler"."""
+    """Return the folder's parts: the table, "words", and the scorers of titles, "titler" and "english"."""
     return Model.load(FOLDER)
 
 

@@ -62,3 +62,44 @@ def test_keywords_keep_their_spelling_where_folding_changes_the_length():
 
 def test_a_number_stays_in_a_name():
     assert keywords("今天下午，三号线的六公里。") == ["三号线"]
+
+
+def test_a_measure_word_stays_with_its_number():
+    assert "蛙泳" in keywords("她夺得二百米蛙泳冠军。")
+
+
+def test_spoken_fillers_and_rough_amounts_are_no_keywords():
+    assert keywords("说白了，无论如何，一般来讲，上千人，近百家，好几十块，礼拜五，猪肉。") == ["猪肉"]
+    assert keywords("Anyway, a quarter of the eggs, on the twelfth, kinda twice.") == ["eggs"]
+
+
+def test_a_place_or_storm_keeps_the_word_for_its_kind():
+    assert {"Storm Zelvana", "Marnwick Bay"} <= set(keywords("Storm Zelvana has flooded Marnwick Bay."))
+    assert "白沙村" in keywords("专家考察白沙村。")
+
+
+def test_the_subject_comes_first_although_the_summary_has_it():
+    found = keywords(
+        "Voltrix has closed its shipyard.",
+        "Welders left the canteen.",
+        "Apprentices blame the pension scheme.",
+    )
+    assert found[0] == "Voltrix"
+
+
+def test_a_plural_is_no_second_keyword():
+    found = keywords("The gang robbed a ferry.", "Rival gangs fled.", "The gang hid from those gangs.")
+    assert len({"gang", "gangs"} & set(found)) == 1
+
+
+@pytest.mark.parametrize(
+    "hand_over", ["Our correspondent Ilka Zornby was there.", "Ilka Zornby spoke to the crew."]
+)
+def test_the_reporter_is_no_keyword(hand_over):
+    found = keywords(
+        "A crane has collapsed on to the northern ferry terminal in the harbour of a fishing town.",
+        hand_over,
+        "Divers, engineers, welders and insurers inspected the pier, the cables and the warehouse.",
+    )
+    assert "Ilka Zornby" not in found
+    assert "crane" in found

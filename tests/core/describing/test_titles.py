@@ -33,6 +33,10 @@ def test_a_chinese_title_leaves_out_the_time_and_the_source():
         ["Our transport correspondent Dana Holt has been following the story."],
         ["The BBC's Dana Holt is at the northern ferry terminal."],
         ["Dana Holt reports from the northern ferry terminal."],
+        ["Dana Holt is at the northern ferry terminal with the details."],
+        ["Dana Holt has the story."],
+        ["The BBC's Dana Holt travelled to the northern ferry terminal."],
+        ["It's a story that we've been following all day."],
         ["Hello.", "Welcome back.", "Thank you, Dana.", "Now to the harbour.", "Stay with us."],
     ],
 )
@@ -63,8 +67,57 @@ def test_news_about_reporters_is_no_hand_over():
     assert title("A court has freed a reporter.") == "Court has freed a reporter"
 
 
-def test_a_link_with_no_other_words_is_titled_by_them():
-    assert title("That's all from us for now.") == "That's all from us for now"
+def test_news_of_thanks_and_farewells_is_no_greeting():
+    assert title("Fernley says goodbye to its last tram.") == "Fernley says goodbye to its last tram"
+    assert title("Mayor thanks the lifeboat crew.") == "Mayor thanks the lifeboat crew"
+
+
+def test_a_link_is_titled_by_what_it_says_of_the_programme():
+    assert title("That's all from us for now.", "Goodbye.") == "That's all from us for now"
+    assert title("各位听众，晚上好。", "今天的新闻就播送到这里。") == "今天的新闻就播送到这里"
+
+
+@pytest.mark.parametrize(
+    "link", ["Good evening, everyone.", "Thank you, Dana.", "Dana Holt reports.", "各位观众晚上好。"]
+)
+def test_a_greeting_or_hand_over_alone_has_no_title(link):
+    assert title(link) == ""
+    assert Summarizer().titles(Stories.of([[link], [NEWS]])) == ["", title(NEWS)]
+
+
+@pytest.mark.parametrize(
+    ("story", "expected"),
+    [
+        (
+            "The board of elections on the islands has announced that Mayor Ann Lee has won a third term.",
+            "Mayor Ann Lee has won a third term",
+        ),
+        (
+            "now get ready for something odd because divers have discovered a Roman ship in the harbour",
+            "Divers have discovered a Roman ship in the harbour",
+        ),
+        (
+            "Two separate teams of doctors have concluded that salty food raises the risk of strokes.",
+            "Salty food raises the risk of strokes",
+        ),
+    ],
+)
+def test_a_title_may_be_a_clause_within_a_sentence(story, expected):
+    assert title(story) == expected
+
+
+@pytest.mark.parametrize("case", [str, str.lower])
+def test_initials_are_no_pronouns(case):
+    story = ["The US has banned a dye in sweets.", "Makers have a year to comply."]
+    assert title(*map(case, story)).lower() == "us has banned a dye in sweets"
+
+
+def test_a_title_is_not_about_somebody_whom_the_story_has_yet_to_introduce():
+    made = title(
+        "A coin found by a ten-year-old boy has been dated to the reign of a Saxon king.",
+        "Tobin Marsh spotted the coin while digging in the garden in Fernley.",
+    )
+    assert made.startswith("Coin found by a ten-year-old boy has been dated")
 
 
 def test_inventions_are_no_title():
@@ -93,7 +146,7 @@ def test_a_title_is_a_short_stretch_of_its_story_whatever_the_batch(stories):
     for story, summary in zip(stories, summarizer.summarize_batch(stories), strict=True):
         alone = summarizer.summarize(story)
         assert (summary.title, summary.keywords) == (alone.title, alone.keywords)
-        assert bool(summary.title) == bool(summary.text)
+        assert bool(summary.title) == bool(summary.text) or (summary.text and "大家好" in "".join(story))
         han = len(re.findall(f"[{HAN}]", summary.title))
         assert han <= 40 if han else len(summary.title.split()) <= 14
         if not summary.flags:
