@@ -23,7 +23,9 @@ _HIDDEN, _CONTEXT_OUTPUTS = 32, 8
 _MOST_BIGRAMS = 24_000_000  # of the stories; the shortlists hold under half of them
 _MOST_STEPS = 20_000
 _TALK_SHORTLIST_TARGETS = 6  # more than for news, since MRLE is less sure of talk
-_NOISE = 0.3  # added to a sentence's standardised features, or the networks would learn stories by heart
+# Noise is added to a sentence's standardised features, or the networks would learn stories by heart.
+_LEAST_NOISE, _MOST_NOISE = 0.3, 1.5
+_ENOUGH_SENTENCES = 100_000  # for the least noise; fewer need more
 
 
 def learn(examples: Examples, start: Ranker | None) -> Ranker:
@@ -78,7 +80,9 @@ def _with_networks_trained(
         network, context = own_scale.taken_out_of(network), context_scale.taken_out_of(context)
     random, items = np.random.default_rng(0), np.empty((BATCH, len(own_scale.means)), np.float32)
     sentences = context_scale(sentences)
-    noise = _NOISE * random.standard_normal((32 * BATCH, sentences.shape[1]), np.float32)
+    wanted = _LEAST_NOISE * (_ENOUGH_SENTENCES / examples.starts[-1]) ** 0.5
+    spread = float(np.clip(wanted, _LEAST_NOISE, _MOST_NOISE))
+    noise = spread * random.standard_normal((32 * BATCH, sentences.shape[1]), np.float32)
 
     def gradients() -> list[Floats]:
         rows, at = random.integers(len(bigrams), size=BATCH), random.integers(len(noise) - BATCH)
